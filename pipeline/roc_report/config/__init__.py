@@ -1,0 +1,1 @@
+"""A short YAML file -> a checked Config."""

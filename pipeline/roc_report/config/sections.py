@@ -1,0 +1,24 @@
+"""The names by which `sections` and `notes` refer to the parts of the page, in reading order."""
+
+from typing import Literal, get_args
+
+Section = Literal[
+    "summary",
+    "data",
+    "errors",
+    "sensitivity",
+    "roc",
+    "comparison",
+    "discussion",
+    "screen",
+    "explorer",
+    "cutoffs",
+    "measures",
+    "fit",
+    "calibration",
+    "precision_recall",
+    "subgroups",
+    "history",
+    "methods",
+]
+SECTIONS: tuple[Section, ...] = get_args(Section)

@@ -1,0 +1,52 @@
+"""The `dataset` part of a config: where the rows come from and how to read them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from roc_report.config.base import Labels, Number, Part, Text, either
+
+
+class Bounds(Part):
+    min: Number | None = None
+    max: Number | None = None
+
+    @model_validator(mode="after")
+    def _is_a_range(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give min, max or both.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max. Swap them.")
+        return self
+
+
+class Source(Part):
+    path: Text | None = Field(None, description="The data file or Parquet folder, relative to the config.")
+    sql: Text | None = Field(None, description="A query to run, read-only, in place of a file.")
+    connection_env: Text | None = Field(None, description="The environment variable that holds the database's URL.")
+    sheet: Text | None = Field(None, description="The workbook's sheet.")
+    separator: str | None = Field(None, description="One character, or `tab`. Found from the header unless given.")
+    decimal: Literal[".", ","] | None = Field(None, description="Needed only where numbers read two ways.")
+    encoding: Text | None = Field(None, description="Needed only beyond UTF-8, UTF-16 and Windows-1252.")
+    missing: Annotated[Labels | dict[str, Labels], either(Labels, dict[str, Labels])] = Field(
+        [], description="Extra markers of a missing value: a list, or a list for each column."
+    )
+    keep: dict[str, Annotated[Labels | Bounds, either(Labels, Bounds)]] = Field(
+        {}, description="Use only the rows whose column has one of these values, or lies in {min, max}."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if self.path and self.sql:
+            raise ValueError("give path or sql, not both.")
+        if bool(self.sql) != bool(self.connection_env):
+            raise ValueError("sql and connection_env go together. Give both.")
+        if self.connection_env and not self.connection_env.isidentifier():
+            raise ValueError("connection_env takes the name of an environment variable, not the address itself.")
+        if self.separator not in (None, "tab", "\\t") and len(self.separator or "") != 1:
+            raise ValueError('separator is one character, such as ";", or the word tab.')
+        return self
+
+
+def path_alone(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"path": value}

@@ -1,0 +1,1 @@
+"""Reports on disk: safe writing, history and the site."""

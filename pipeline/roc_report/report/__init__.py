@@ -1,0 +1,1 @@
+"""Analysis -> charts, page and tables. No statistics."""

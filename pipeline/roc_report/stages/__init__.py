@@ -1,0 +1,1 @@
+"""(Config, Dataset) -> Analysis, one stage to a module."""

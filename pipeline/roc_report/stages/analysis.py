@@ -1,0 +1,106 @@
+"""What the report is made from: the results, and thinned series to draw whose size does not follow the rows."""
+
+from dataclasses import dataclass, field
+
+from roc_report.stages.results import Results
+from roc_report.stats.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The stretch of a score worth drawing, in its own units. It holds the model's cutoffs where they are near."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A score by class: densities along `axis` (per log unit on a log axis) or, with `bars`, each value's share."""
+
+    axis: Axis
+    x: Floats
+    positive: Floats
+    negative: Floats
+    bars: list[str] | None = None
+    """The name of each value of `x`."""
+    outside: int = 0
+    """Cases beyond the axis."""
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True)
+class Band:
+    """A pointwise confidence band."""
+
+    x: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class Curves:
+    roc: Curve
+    """False positive rate, sensitivity. For a model refitted in folds, the average of the folds' curves."""
+    band: Band
+    precision_recall: Curve
+    """Recall, precision."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Measures against the cutoff, on the rows that chose it."""
+
+    axis: Axis
+    threshold: Floats
+    metrics: dict[str, Floats]
+    """sensitivity, specificity, false_positive_rate, accuracy."""
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Where a chosen cutoff fell. Shares sum to less than 1 if some resamples called everyone or no one positive."""
+
+    edges: Floats
+    share: Floats
+
+
+@dataclass(frozen=True)
+class RiskDrawings:
+    smooth: Curve
+    """Predicted probability, observed share."""
+    groups: Curve
+    group_intervals: Band
+    spread: Histogram
+    net_benefit: Curve
+    """Threshold probability, net benefit."""
+    treat_all: Curve
+
+
+@dataclass(frozen=True)
+class ModelDrawings:
+    distribution: Distribution
+    """Of the score, on the cases of `Model.counted`."""
+    apparent: Curves
+    validated: Curves | None
+    sweep: Sweep
+    resampled: dict[int, Histogram]
+    """By the cutoff's position in the model."""
+    risk: RiskDrawings | None
+    """Of the leading figures. None for a marker, and for a fit that was not validated."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    results: Results
+    predictors: dict[str, Distribution]
+    models: dict[str, ModelDrawings]
+    """For each detailed model but a `predicted_class`."""
+    thresholds: dict[str, dict[str, Floats]] = field(default_factory=dict)
+    """On request: each detailed model's full table, by column. Its first and last threshold are infinite."""
