@@ -1,0 +1,147 @@
+"""The area under the ROC curve, its variance and its interval."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from roc_report.stats.arrays import Floats, Ints
+from roc_report.stats.cases import Cases
+from roc_report.stats.distributions import normal_limit, normal_p
+from roc_report.stats.estimate import Measured, finite
+from roc_report.stats.table import ScoreTable
+
+BLOCK = 1 << 14
+NO_VARIANCE = 1e-28
+
+
+class Areas(NamedTuple):
+    """Several scores' AUCs on the same cases."""
+
+    values: Floats
+    covariance: Floats
+    """NaN where a class has a single case, or a single cluster."""
+    influence: Floats | None = None
+    """With clusters: each one's share in the error of each AUC."""
+
+
+def area(table: ScoreTable) -> float:
+    return float(table.counts[1] @ (table.tn[:-1] + table.tn[1:])) / (2 * table.positives * table.negatives)
+
+
+def table_areas(table: ScoreTable) -> Areas:
+    """DeLong's variance for one score of independent cases, read off its table."""
+    value, variance = area(table), 0.0
+    sizes = table.negatives, table.positives
+    for counts, wins, own, other in zip(table.counts, table.wins(), sizes, sizes[::-1], strict=True):
+        wins -= 2 * other * value
+        variance += float(counts @ np.square(wins, out=wins)) / (4 * other**2 * own * (own - 1)) if own > 1 else np.nan
+    return Areas(np.array([value]), np.array([[variance]]))
+
+
+def row_wins(table: ScoreTable, level: Ints, cases: Cases) -> Ints:
+    """DeLong's placements as whole numbers, in the narrowest type that holds them."""
+    narrow = np.min_scalar_type(2 * cases.n)
+    negative, positive = (wins.astype(narrow) for wins in table.wins())
+    return np.stack([negative, positive], axis=1).ravel()[2 * level + cases.positive]  # type: ignore[no-any-return]
+
+
+def paired_areas(wins: Sequence[Ints], cases: Cases) -> Areas:
+    """DeLong's covariance of scores on the same cases; Obuchowski's with clusters."""
+    pairs = 2.0 * cases.positives * cases.negatives
+    blocks = [slice(start, start + BLOCK) for start in range(0, len(cases), BLOCK)]
+
+    def block(rows: slice) -> Floats:
+        return np.array([each[rows] for each in wins], dtype=np.float64)
+
+    values = sum(block(rows) @ cases[rows].weighted(1.0 * cases.positive[rows]) for rows in blocks) / np.float64(pairs)
+    expected = 2.0 * np.outer(values, [cases.positives, cases.negatives])
+    correction = np.array([units / (units - 1) if units > 1 else np.nan for units in cases.units])
+    if cases.cluster is not None:
+        sizes = cases.cluster_sizes
+        totals = np.array([cases.by_class(cases.cluster, sizes.shape[1], each.astype(np.float64)) for each in wins])
+        negative, positive = ((totals - expected[:, :, None] * sizes) / pairs).transpose(1, 0, 2)
+        clusters = np.count_nonzero(sizes.any(axis=0))
+        across = negative @ positive.T * clusters / max(clusters - 1, 1)
+        covariance = correction[0] * negative @ negative.T + correction[1] * positive @ positive.T + across + across.T
+        return Areas(values, covariance, negative + positive)
+    covariance = np.zeros((len(wins), len(wins)))
+    for rows in blocks:
+        side = cases.positive[rows].astype(np.intp)
+        deviation = block(rows) - expected.take(side, axis=1)
+        covariance += (deviation * cases[rows].weighted(correction[side])) @ deviation.T
+    return Areas(values, covariance / pairs**2)
+
+
+def score_areas(table: ScoreTable, level: Ints, cases: Cases) -> Areas:
+    return table_areas(table) if cases.cluster is None else paired_areas([row_wins(table, level, cases)], cases)
+
+
+def mean_of_folds(folds: Sequence[Areas]) -> Areas:
+    """A fold too small for a variance of its own gives its squared distance from the mean instead."""
+    if len(folds) == 1:
+        return folds[0]
+    count, values = len(folds), np.mean([fold.values for fold in folds], axis=0)
+    covariance = np.zeros((len(values), len(values)))
+    for fold in folds:
+        scatter = np.outer(fold.values - values, fold.values - values) * count / (count - 1)
+        covariance += scatter if np.isnan(fold.covariance).any() else fold.covariance
+    influences = [fold.influence for fold in folds if fold.influence is not None]
+    return Areas(values, covariance / count**2, padded(influences).sum(axis=0) / count if influences else None)
+
+
+def padded(influences: Sequence[Floats]) -> Floats:
+    """Influences of different sets of cases, over all the clusters of any."""
+    width = max(each.shape[1] for each in influences)
+    return np.array([np.pad(each, ((0, 0), (0, width - each.shape[1]))) for each in influences])
+
+
+def refit_variance(value: float, variance: float, learnt: int) -> float:
+    """What refitting adds to the variance of a mean of folds' AUCs (derived in docs/methods.md).
+
+    Each fold helps to fit the others' models, so their errors are correlated: enough to double the variance
+    where the fit is all noise, and less as the signal outgrows the number of coefficients learnt.
+    """
+    if not learnt or not variance > NO_VARIANCE:
+        return 0.0
+    signal = max(value - 0.5, 0) ** 2 / variance
+    return variance * learnt / (learnt + signal)
+
+
+def auc_estimate(value: float, variance: float, cases: Cases, confidence: float) -> Measured:
+    """The interval is on the logit scale or, where the variance is zero or unknown, Newcombe's."""
+    if not has_variance(value, variance):
+        low, high = _score_limit(value, cases, confidence), 1 - _score_limit(1 - value, cases, confidence)
+        return Measured(value, low, high, None if math.isnan(variance) else 0.0)
+    se = math.sqrt(variance)
+    stretch = math.exp(min(normal_limit(confidence) * se / (value * (1 - value)), 700))
+    odds = value / (1 - value)
+    return Measured(value, odds / (odds + stretch), odds / (odds + 1 / stretch), se)
+
+
+def has_variance(value: float, variance: float) -> bool:
+    return variance > NO_VARIANCE and 0 < value < 1
+
+
+def _score_limit(value: float, cases: Cases, confidence: float) -> float:
+    """The lowest true AUC from which `value` is no surprise (Newcombe 2006, method 5)."""
+    m, n = cases.units
+    low, high = 0.0, value
+    for _ in range(60):
+        auc = (low + high) / 2
+        variance = auc * (1 - auc) * (1 + ((m + n) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))) / (m * n)
+        low, high = (auc, high) if (value - auc) ** 2 > normal_limit(confidence) ** 2 * variance else (low, auc)
+    return low
+
+
+def chance_p(table: ScoreTable, auc: Measured, cases: Cases) -> float | None:
+    """Two-sided, against 0.5. Mann and Whitney's variance holds in the far tail, where a screen works."""
+    assert auc.value is not None
+    if cases.cluster is not None:
+        return normal_p((auc.value - 0.5) / auc.se) if auc.se else None
+    negatives, positives = table.counts
+    shares = (negatives + positives) / cases.n
+    untied = 1 - float(shares @ shares**2)
+    variance = untied * cases.n**2 / (12 * (cases.n - 1) * table.positives * table.negatives)
+    return finite(normal_p((auc.value - 0.5) / math.sqrt(variance))) if len(table) > 1 else None

@@ -1,0 +1,77 @@
+"""Tests of whether AUCs, or two models' calls, differ."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.auc import NO_VARIANCE, Areas, padded, refit_variance
+from roc_report.stats.cases import Cases
+from roc_report.stats.distributions import chi_square_p, normal_limit, normal_p
+from roc_report.stats.estimate import ChiSquare, Measured
+from roc_report.stats.metrics import mcnemar_p
+
+
+def auc_difference(areas: Areas, a: int, b: int, learnt: Sequence[int], confidence: float) -> Measured:
+    """Paired DeLong. With no variance, p is 1 for no difference and otherwise unknown."""
+    covariance = areas.covariance
+    difference = float(areas.values[a] - areas.values[b])
+    apart = covariance[a, a] + covariance[b, b]
+    variance = apart - 2 * covariance[a, b]
+    if not variance > max(1e-13 * apart, NO_VARIANCE):
+        return Measured(0.0, p=1.0) if abs(difference) < 1e-13 else Measured(difference)
+    # Refitting can at most double a variance, which matters where two fits share most of their terms.
+    variance += min(_refits(areas, learnt)[[a, b]].sum(), variance)
+    se = math.sqrt(variance)
+    margin = normal_limit(confidence) * se
+    return Measured(
+        difference, max(difference - margin, -1), min(difference + margin, 1), se, normal_p(difference / se)
+    )
+
+
+def _refits(areas: Areas, learnt: Sequence[int]) -> Floats:
+    return np.array(list(map(refit_variance, areas.values, areas.covariance.diagonal(), learnt)))
+
+
+def paired_equality(areas: Areas, learnt: Sequence[int]) -> ChiSquare | None:
+    """DeLong's test across all the curves."""
+    return _equality(areas.values, areas.covariance + np.diag(_refits(areas, learnt)))
+
+
+def group_equality(groups: Sequence[Areas], learnt: int) -> ChiSquare | None:
+    """One score in separate sets of cases, which are correlated only through clusters that they share."""
+    values = np.array([group.values[0] for group in groups])
+    variances = np.array([group.covariance[0, 0] + _refits(group, [learnt])[0] for group in groups])
+    correlation = np.eye(len(groups))
+    if influences := [group.influence for group in groups if group.influence is not None]:
+        shares = padded(influences)[:, 0]
+        shares /= np.maximum(np.linalg.norm(shares, axis=1, keepdims=True), NO_VARIANCE)
+        correlation = shares @ shares.T
+    return _equality(values, correlation * np.sqrt(np.outer(variances, variances)))
+
+
+def _equality(values: Floats, covariance: Floats) -> ChiSquare | None:
+    """Wald's test that all values are one. Scores that rank alike add no degree of freedom."""
+    if np.isnan(covariance).any():
+        return None
+    contrasts = np.eye(len(values))[1:] - np.eye(len(values))[0]
+    variances, directions = np.linalg.eigh(contrasts @ covariance @ contrasts.T)
+    varying = variances > max(1e-12 * covariance.max(), NO_VARIANCE)
+    differences = directions.T @ contrasts @ values
+    if not varying.any() or np.abs(differences[~varying]).max(initial=0) > 1e-7:
+        return None
+    statistic, df = float(differences[varying] ** 2 @ (1 / variances[varying])), int(varying.sum())
+    return ChiSquare(statistic, df, chi_square_p(statistic, df))
+
+
+def mcnemar(only_a: Flags, only_b: Flags, cases: Cases) -> tuple[int, int, float]:
+    """The cases that only one model gets right, for each, and the p-value."""
+    for_a, for_b = cases.count(only_a), cases.count(only_b)
+    if not for_a + for_b:
+        return 0, 0, 1.0
+    design_effect = 1.0
+    if cases.cluster is not None:
+        net = np.bincount(cases.cluster, cases.weighted(only_a - 1.0 * only_b))
+        design_effect = max(float(net @ net) / (for_a + for_b), 1)
+    return for_a, for_b, mcnemar_p(for_a / design_effect, for_b / design_effect)
