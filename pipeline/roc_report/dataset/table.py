@@ -1,62 +1,160 @@
 """A table's columns as numbers or labels, whatever they were read from."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from roc_report.config.source import Source
+from roc_report.dataset.formats.reader import Reader
+from roc_report.dataset.labels import Labels
+from roc_report.dataset.spelling import OTHER_MARK, Notation, key, names_an_identifier, tidy
+from roc_report.errors import Problems, listed, quoted, refuse, suggestion
+from roc_report.stats.arrays import Floats
 
-from roc_report.errors import quoted, refuse, suggestion
-from roc_report.stats.arrays import Floats, Ints
+if TYPE_CHECKING:
+    from roc_report.dataset.columns import Column
 
+__all__ = ["Labels", "Table"]
 
-@dataclass(frozen=True)
-class Labels:
-    codes: Ints
-    names: list[str]
-
-    def find(self, typed: str) -> int | None:
-        keys = [name.casefold() for name in self.names]
-        key = typed.strip().casefold()
-        return keys.index(key) if key in keys else None
+_ROWS_WORTH_THREADS = 20_000
 
 
 class Table:
-    def __init__(self, name: str, frame: Any) -> None:
-        self.name, self._frame = name, frame
-        self.header: list[str] = [str(column) for column in frame.columns]
-        self.size = len(frame)
+    """Knows its header once opened, and its cells after `load`."""
+
+    def __init__(self, reader: Reader, source: Source, place: str, outcome: str = "") -> None:
+        self.name = reader.name
+        self.size = 0
+        self._reader, self._source, self._outcome = reader, source, key(outcome)
+        self._positions: dict[str, list[int]] = defaultdict(list)
+        for position, heading in enumerate(reader.headings):
+            if heading is not None:
+                self._positions[tidy(heading) or f"unnamed column {position + 1}"].append(position)
+        self.header = list(self._positions)
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        for name in self.header:
+            self._spellings[key(name)].append(name)
+        self._columns: dict[str, Column] = {}
+        self._numbers: dict[str, Floats] = {}
+        self._labels: dict[str, Labels] = {}
+
+        self._missing: dict[str, list[str]] = {}
+        problems = Problems()
+        for typed, markers in source.missing.items() if isinstance(source.missing, dict) else ():
+            with problems.gathering():
+                self._missing.setdefault(self.find(typed, place), []).extend(markers)
+        problems.raise_any()
 
     def find(self, typed: str, place: str) -> str:
-        for name in self.header:
-            if name.casefold() == typed.strip().casefold():
-                return name
-        raise refuse(place, f"no column {quoted(typed)} in {self.name}. {suggestion(typed, self.header)}")
+        """The header's name for a column as it is typed in a config."""
+        names = [tidy(typed)] if tidy(typed) in self._positions else self._spellings.get(key(typed), [])
+        if not names:
+            raise refuse(place, f"no column {quoted(typed)} in {self.name}. {suggestion(typed, self.header)}")
+        self._position(typed, names)
+        return names[0]
+
+    def _position(self, typed: str, names: Sequence[str]) -> int:
+        positions = [position for name in names for position in self._positions[name]]
+        if len(positions) > 1:
+            numbers = listed([position + 1 for position in positions], str)
+            raise refuse(
+                self._reader.header_place, f"columns {numbers} share the name {quoted(typed)}. Rename all but one."
+            )
+        return positions[0]
 
     def load(self, columns: Sequence[str]) -> None:
-        self._frame = self._frame[list(dict.fromkeys(columns))]
+        """Reads these columns, and no others."""
+        from roc_report.dataset.columns import Markers, read_column
+
+        names = {self._position(name, [name]): name for name in columns or self.header[:1]}
+        mark, missing = self._source.decimal, self._source.missing
+        notation = Notation(mark, OTHER_MARK[mark], declared=True) if mark else self._reader.notation()
+        everywhere = missing if isinstance(missing, list) else []
+        usual = Markers(everywhere)
+
+        def read(position: int, cells: Any) -> None:
+            name = names[position]
+            markers = usual
+            if name in self._missing or (everywhere and self._value_labels(name)):
+                typed = set(map(key, self._missing.get(name, everywhere)))
+                codes = [code for code, label in self._value_labels(name).items() if key(label) in typed]
+                markers = Markers([*typed, *codes])
+            with self._locating(name):
+                self._columns[name] = read_column(cells, notation, markers)
+
+        with ThreadPoolExecutor(4) as pool:
+            for batch in self._reader.load(list(names)):
+                self.size = self._reader.size
+                each = pool.map if self.size > _ROWS_WORTH_THREADS else map
+                list(each(read, list(batch), map(batch.pop, list(batch))))
 
     def numbers(self, column: str) -> Floats:
-        return np.asarray(self._frame[column], dtype=np.float64)
+        """NaN where a value is missing."""
+        if column not in self._numbers:
+            with self._locating(column):
+                values = self._columns[column].numbers()
+            values.flags.writeable = False
+            self._numbers[column] = values
+        return self._numbers[column]
 
     def labels(self, column: str) -> Labels:
-        codes, names = self._frame[column].factorize(sort=True)
-        return Labels(codes, [str(name).removesuffix(".0") for name in names])
+        if column not in self._labels:
+            labels = self._columns[column].labels()
+            if words := self._value_labels(column):
+                labels = _with_value_labels(labels, words)
+            self._labels[column] = labels
+        return self._labels[column]
 
     def is_text(self, column: str) -> bool:
-        return self._frame[column].dtype.kind not in "biuf"
+        """True for categories. Stray text among numbers is not: `numbers` reports it."""
+        if self._value_labels(column) and (stored := self.labels(column).aliases):
+            return stored.keys() <= self._value_labels(column).keys() or self._columns[column].is_text()
+        return self._columns[column].is_text()
 
     def is_identifier(self, column: str) -> bool:
-        return bool(re.search(r"(^|_)id$", column.lower()))
+        return names_an_identifier(column) or column in self._reader.index
 
     def locate(self, row: int) -> str:
-        return f"{self.name}, row {row + 1}"
+        return self._reader.locate(row)
 
     def notes(self) -> list[str]:
-        return []
+        """How the table was read, and what was merged or left out."""
+        columns = {name: self._columns[name] for name in self.header if name in self._columns}
+        notes = self._reader.notes + sorted({note for column in columns.values() for note in column.notes})
+        if markers := sorted({marker for column in columns.values() for marker in column.markers_met} - {""}):
+            notes.append(f"Read as missing: {listed(markers)}.")
+        for name, column in columns.items():
+            if column.merged:
+                # Any other column could name people.
+                which = listed(column.merged) if key(name) == self._outcome else f"{len(column.merged):,} of the labels"
+                notes.append(
+                    f"In {quoted(name)}, spellings of {which} that differ only in letter case, spaces "
+                    "or number format were merged."
+                )
+        return notes
 
     def sha256(self) -> str:
-        import hashlib
+        return self._reader.sha256()
 
-        return hashlib.sha256(self._frame.to_csv().encode()).hexdigest()
+    def _value_labels(self, column: str) -> Mapping[str, str]:
+        return self._reader.value_labels.get(self._positions[column][0], {})
+
+    @contextmanager
+    def _locating(self, column: str) -> Iterator[None]:
+        from roc_report.dataset.columns import BadCell
+
+        try:
+            yield
+        except BadCell as cell:
+            raise refuse(self.locate(cell.row), f"column {quoted(column)} {cell.finding}") from None
+
+
+def _with_value_labels(labels: Labels, words: Mapping[str, str]) -> Labels:
+    names = [words.get(key(code), code) for code in labels.names]
+    uses = Counter(map(key, names))
+    distinct = [
+        name if uses[key(name)] == 1 else f"{name} ({code})" for name, code in zip(names, labels.names, strict=True)
+    ]
+    return Labels(labels.codes, distinct, {key(code): place for place, code in enumerate(labels.names)})

@@ -1,0 +1,196 @@
+import datetime
+import sys
+from decimal import Decimal
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+import xlwt
+from table_tools import labels, loaded, numbers, opened, read, read_text
+
+from roc_report.config.source import Source
+from roc_report.dataset.reading import open_table
+from roc_report.errors import InputError
+
+FRAME = pd.DataFrame({"y": ["a", "A ", None, "b", None], "x": [0.1, None, None, -99, None], "z": [1, 2, None, 4, 5]})
+
+
+def from_frame(frame, named=("y", "x"), **settings):
+    return loaded(open_table(Source(**settings), None, "config", named, frame), named)
+
+
+def to_xls(frame, path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for number, row in enumerate([frame.columns, *frame.to_numpy()]):
+        for position, value in enumerate(row):
+            if pd.notna(value):
+                sheet.write(number, position, value)
+    book.save(path)
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+WRITERS = {
+    "d.parquet": lambda frame, path: frame.to_parquet(path),
+    "d.xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "d.ods": lambda frame, path: frame.to_excel(path, index=False),
+    "d.xls": to_xls,
+    "text.xls": lambda frame, path: frame.to_csv(path, sep="\t", index=False),
+    "d.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "d.jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "d.sav": lambda frame, path: pyreadstat.write_sav(frame.fillna({"y": ""}), path),
+    "d.dta": lambda frame, path: frame.fillna({"y": ""}).astype({"x": "float32"}).to_stata(path, write_index=False),
+    "d.xpt": lambda frame, path: pyreadstat.write_xport(frame.fillna({"y": ""}), path),
+}
+
+
+@pytest.mark.parametrize("name", [*WRITERS, "DataFrame"])
+def test_every_format_gives_the_same_columns(tmp_path, name):
+    if name in WRITERS:
+        WRITERS[name](FRAME, tmp_path / name)
+    table = read(tmp_path / name, missing=[-99]) if name in WRITERS else from_frame(FRAME, missing=[-99])
+    assert (labels(table), numbers(table)) == (["A", "A", "b", None], [0.1, None, None, None])
+    assert len(table.sha256()) == 64
+
+
+@pytest.mark.parametrize("name", [name for name in WRITERS if name not in ("text.xls", "d.xpt")])
+def test_a_file_that_is_cut_short_is_refused(tmp_path, name):
+    WRITERS[name](FRAME, tmp_path / name)
+    data = (tmp_path / name).read_bytes()
+    with pytest.raises(InputError, match=name):
+        read_text(tmp_path, data[: len(data) // 3], name=name)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_native_types(tmp_path, stored):
+    frame = pd.DataFrame(
+        {
+            "flag": pd.array([True, False, None]),
+            "single": np.float32([0.1, 15.1, np.nan]),
+            "exact": [Decimal("0.10"), Decimal("1234.50"), None],
+            "long": pd.array([2**60, 2**60 + 1, None]),
+            "day": pd.to_datetime(["2024-01-02", "2024-01-01", None]),
+            "grade": pd.Categorical(["low", "high", None], categories=["unused", "low", "high"]),
+            "endless": [1, 2, np.inf],
+        },
+        index=pd.Index([7, 9, 8], name="tube"),
+    )
+    frame.to_parquet(tmp_path / "d.parquet")
+    table = read(tmp_path / "d.parquet", list(frame)) if stored else from_frame(frame, list(frame))
+    assert [numbers(table, name)[:2] for name in ("flag", "single", "exact")] == [[1, 0], [0.1, 15.1], [0.1, 1234.5]]
+    assert labels(table, "flag") == ["TRUE", "FALSE", None]
+    assert labels(table, "long") == [str(2**60), str(2**60 + 1), None]
+    assert labels(table, "day") == ["2024-01-02", "2024-01-01", None]
+    assert table.labels("grade").names == ["high", "low"]
+    assert list(filter(table.is_text, frame)) == ["day", "grade"]
+    assert list(filter(table.is_identifier, table.header)) == ["tube"]
+    with pytest.raises(InputError, match=r", row 3: .*infinite"):
+        table.numbers("endless")
+
+
+def test_mixed_objects_and_intervals_in_a_frame():
+    frame = pd.DataFrame({"y": pd.cut([1, 5, 9], [0, 5, 10]), "x": [1.234, "2,5", 3]})
+    table = from_frame(frame)
+    assert (labels(table), numbers(table)) == (["(0, 5]", "(0, 5]", "(5, 10]"], [1.234, 2.5, 3])
+
+
+def test_a_frames_digest_follows_its_content():
+    digests = [from_frame(frame).sha256() for frame in (FRAME, FRAME.copy(), FRAME.assign(z=0), FRAME.assign(y="a"))]
+    assert digests[0] == digests[1] and len(set(digests)) == 3
+
+
+def test_a_partitioned_parquet_folder(tmp_path):
+    frame = pd.DataFrame({"y": ["a/b", "c", "c"], "x": [1, 2, np.inf]})
+    frame.to_parquet(tmp_path / "rows", partition_cols=["y"], basename_template="part{i}.parquet")
+    (tmp_path / "rows" / "_SUCCESS").touch()
+    (tmp_path / "rows" / ".part0.parquet.crc").touch()
+    table = read(tmp_path / "rows")
+    assert labels(table) == ["a/b", "c", "c"]
+    with pytest.raises(InputError, match=r"^rows/y=c/part0.parquet, row 2: "):
+        table.numbers("x")
+    (tmp_path / "rows" / "_delta_log").mkdir()
+    with pytest.raises(InputError, match="old versions"):
+        read(tmp_path / "rows")
+
+
+def test_files_of_another_table_in_the_folder(tmp_path):
+    FRAME.to_parquet(tmp_path / "a.parquet")
+    FRAME[["y"]].to_parquet(tmp_path / "b.parquet")
+    with pytest.raises(InputError, match=r'b.parquet in .* has no column "x"'):
+        read(tmp_path)
+
+
+def test_the_sheet_with_the_columns_is_chosen(tmp_path):
+    path = workbook(
+        tmp_path / "d.xlsx",
+        Empty=[],
+        Codebook=[["variable", "meaning"], ["y", "status"], ["x", "marker"]],
+        Data=[["Title"], [], [None, "y", "x"], [None, 1, 1.234], [None, "1.0", "2,5"], [None, False, "#N/A"]],
+        Later=[["y", "x"], ["a", 9]],
+    )
+    table = read(path)
+    assert (table.header, labels(table), numbers(table)) == (["y", "x"], ["1", "1", "FALSE"], [1.234, 2.5, None])
+    assert '"Data"' in table.notes()[0]
+    assert opened(path, ["y"]).header == ["y", "x"]
+    assert numbers(read(path, sheet="later")) == [9]
+    with pytest.raises(InputError, match='Did you mean "Later"'):
+        read(path, sheet="Latre")
+
+
+@pytest.mark.parametrize(
+    ("last", "words"),
+    [(["Total", 6], "totals"), (["b", datetime.date(2024, 1, 2)], '"2024-01-02"'), (["b", "1,234"], "two ways")],
+)
+def test_faults_on_a_sheet_give_its_row(tmp_path, last, words):
+    path = workbook(tmp_path / "d.xlsx", Data=[[], ["y", "x"], ["a", 1.5], [], ["a", 2], ["b", 2.5], last])
+    with pytest.raises(InputError, match=f"^d.xlsx:7: .*{words}"):
+        numbers(read(path))
+
+
+def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
+    path = workbook(tmp_path / "d.xlsx", Data=[["y", "x"], ["a", 1], [None, 2], ["b", 3]])
+    book = openpyxl.load_workbook(path)
+    book.active.merge_cells("A2:A3")
+    book.save(path)
+    assert labels(read(path)) == ["a", "a", "b"]
+
+
+def test_json_lines_of_mixed_types_and_nested_objects(tmp_path):
+    text = '{"y": 1, "lab": {"x": 1.5}}\n\n{"y": "1", "lab": {"x": "NA"}}\n{"y": 100000000000000000001}\n'
+    table = read_text(tmp_path, text, ["y", "lab.x"], "d.jsonl")
+    assert (labels(table), numbers(table, "lab.x")) == (["1", "1", "100000000000000000001"], [1.5, None, None])
+
+
+@pytest.mark.parametrize("line", ['{"y": "b", "x": "<1"}', '{"y": "b", "x":', '{"y": "b", "x": 1, "x": 2}', "[1]"])
+def test_faults_in_json_lines_give_the_line(tmp_path, line):
+    with pytest.raises(InputError, match=r"^d.jsonl:3: "):
+        numbers(read_text(tmp_path, f'{{"y": "a", "x": 1}}\n\n{line}\n', name="d.jsonl"))
+
+
+@pytest.mark.parametrize("kind", ["sav", "dta"])
+def test_value_labels(tmp_path, kind):
+    frame = pd.DataFrame({"y": [2, 1, 1], "x": [40, 50, 999]})
+    words = {"y": {1: "Well", 2: "Sick"}, "x": {999: "Unknown"}}
+    getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / f"d.{kind}", variable_value_labels=words)
+    table = read(tmp_path / f"d.{kind}", missing=["unknown"])
+    assert (labels(table), numbers(table, "y"), numbers(table)) == (["Sick", "Well", "Well"], [2, 1, 1], [40, 50, None])
+    assert table.labels("y").find("sick") == table.labels("y").find("2.0") == 1
+    assert (table.is_text("y"), table.is_text("x")) == (True, False)
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    with pytest.raises(InputError, match=r"roc-report\[stats-files\]"):
+        read_text(tmp_path, "$FL2", name="d.sav")
