@@ -1,0 +1,64 @@
+"""Which sections a page has, and which notices stand in each."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from roc_report.config.sections import SECTIONS
+from roc_report.report.outline import Outline
+from roc_report.stages.analysis import Analysis
+from roc_report.stages.results import Model, Notice
+
+
+class Section(NamedTuple):
+    title: str
+    applies: Callable[[Outline, Analysis], object] = lambda outline, analysis: True
+
+
+CONTENTS = {
+    "summary": Section("Summary"),
+    "data": Section("Data and predictors"),
+    "errors": Section("Frequency of errors"),
+    "sensitivity": Section("Sensitivity and specificity"),
+    "roc": Section("ROC analysis", lambda outline, _: outline.scored),
+    "comparison": Section("Model comparison", lambda outline, _: len(outline.ranked) > 1),
+    "discussion": Section("Discussion"),
+    "screen": Section("Screen of columns", lambda outline, _: outline.screened),
+    "explorer": Section("Cutoff explorer", lambda outline, _: any(model.grid for model in outline.scored)),
+    "cutoffs": Section("Choice of cutoff", lambda outline, _: outline.scored),
+    "measures": Section("All measures"),
+    "fit": Section("Logistic fits", lambda outline, _: outline.fitted),
+    "calibration": Section(
+        "Calibration and benefit", lambda _, analysis: any(drawings.risk for drawings in analysis.models.values())
+    ),
+    "precision_recall": Section("Precision and recall", lambda outline, _: outline.with_auc),
+    "subgroups": Section("Subgroups", lambda outline, _: any(model.lead.subgroups for model in outline.models)),
+    "history": Section("History", lambda outline, _: outline.results.history),
+    "methods": Section("Methods and provenance"),
+}
+
+
+def contents(outline: Outline, analysis: Analysis, chosen: Sequence[str] | None) -> dict[str, str]:
+    """Each section's title by its name, in reading order."""
+    return {
+        name: CONTENTS[name].title
+        for name in SECTIONS
+        if (chosen is None or name in chosen or name == "summary") and CONTENTS[name].applies(outline, analysis)
+    }
+
+
+class NoticeBoard:
+    """Hands out each notice once. Those of an absent section go to the summary, so that none is lost."""
+
+    def __init__(self, notices: list[Notice], shown: dict[str, str]) -> None:
+        self.serious = [notice.text for notice in notices if notice.serious]
+        self._waiting: dict[str, list[Notice]] = {name: [] for name in shown}
+        for notice in notices:
+            home = notice.about if notice.about in shown else "summary"
+            if not (notice.serious and home == "summary"):
+                self._waiting[home].append(notice)
+
+    def take(self, section: str, model: Model | None = None) -> list[str]:
+        """Those on one model, or else all that are left."""
+        waiting = self._waiting[section]
+        self._waiting[section] = [notice for notice in waiting if model and notice.model != model.name]
+        return [notice.text for notice in waiting if model is None or notice.model == model.name]

@@ -1,0 +1,97 @@
+"""Numbers as they are printed: few digits, but never rounded to a certainty such as 100% or p = 0."""
+
+import math
+from collections.abc import Callable
+
+from roc_report.stats.estimate import Estimate
+
+DASH = "–"
+Show = Callable[[float | None], str]
+
+
+def _typeset(text: str) -> str:
+    mantissa, _, power = text.partition("e")
+    return (f"{mantissa}e{int(power)}" if power else mantissa).replace("-", "−")
+
+
+def _short_of(value: float, limit: int, places: int) -> str:
+    """Takes more places where the usual number would round to zero or to `limit`."""
+    for more in range(places, places + 4):
+        if value in (0, limit) or abs(round(value, more)) not in (0, limit):
+            return _typeset(f"{value + 0.0:.{more}f}")
+    if round(value) == limit:
+        return f"> {limit - 10**-more:.{more}f}"
+    return f"< {10**-more:.{more}f}" if limit == 100 else f"{0:.{places}f}"
+
+
+def share_text(value: float | None) -> str:
+    return DASH if value is None else _short_of(value * 100, 100, 1) + "%"
+
+
+def index_text(value: float | None) -> str:
+    """For an AUC, a kappa and the like."""
+    return DASH if value is None else _short_of(value, 1, 3)
+
+
+def number_text(value: float | None, spread: float | None = None) -> str:
+    """To three significant digits: its own, or those of a smaller `spread` among the numbers beside it."""
+    if value is None:
+        return DASH
+    if value == 0:
+        return "0"
+    unit = min(abs(value), spread or math.inf)
+    places = 2 - math.floor(math.log10(float(f"{unit:.2e}")))
+    if 1e-4 <= abs(value) < 1e12:
+        return _typeset(f"{value:,.{min(max(places, 0), 15)}f}")
+    return _typeset(f"{value:.{min(places + math.floor(math.log10(abs(value))), 15)}e}")
+
+
+def exact_text(value: float) -> str:
+    """Every digit of a round number."""
+    if value == 0 or 1e-4 <= abs(value) < 1e7:
+        return _typeset(f"{value + 0.0:,.15g}")
+    mantissa, _, power = f"{value:.14e}".partition("e")
+    short = _typeset(f"{mantissa.rstrip('0').rstrip('.')}e{power}")
+    return min(short, _typeset(f"{value:,.15g}"), key=len)
+
+
+def count_text(value: float | None) -> str:
+    return DASH if value is None else f"{value:,.0f}"
+
+
+def p_text(value: float | None) -> str:
+    if value is None:
+        return DASH
+    return "< 0.001" if value < 0.001 else "> 0.999" if 0.999 < value < 1 else f"{value:.3f}"
+
+
+def p_clause(value: float | None) -> str:
+    text = p_text(value)
+    return f"p {text}" if text[0] in "<>" else f"p = {text}"
+
+
+def signed(show: Show) -> Show:
+    return lambda value: ("+" if value and value > 0 else "") + show(value)
+
+
+def points_text(value: float | None) -> str:
+    """A difference of two shares, in percentage points."""
+    return DASH if value is None else _typeset(f"{value * 100 + 0.0:.1f}")
+
+
+def interval_text(estimate: Estimate, show: Show = index_text) -> str:
+    """Empty where there is no interval."""
+    if estimate.low is None and estimate.high is None:
+        return ""
+    if estimate.high is None:
+        return f"{show(estimate.low)} or more"
+    return f"up to {show(estimate.high)}" if estimate.low is None else f"{show(estimate.low)} to {show(estimate.high)}"
+
+
+def estimate_text(estimate: Estimate, show: Show = index_text) -> str:
+    interval = interval_text(estimate, show) if estimate.value is not None else ""
+    return f"{show(estimate.value)} ({interval})" if interval else show(estimate.value)
+
+
+STYLES: dict[str, Show] = {"share": share_text, "ratio": number_text, "index": index_text, "p": p_text}
+"""By `Metric.style`."""

@@ -1,0 +1,188 @@
+"""Tables of whole models: their AUCs, comparisons, fits and calibration."""
+
+from collections.abc import Iterator
+
+from roc_report.report.digits import index_text, number_text, p_text, points_text, share_text, signed
+from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Row, auc, estimate, metric, named, number, rule
+from roc_report.report.outline import Outline, beside, learns_scores, main_cutoff
+from roc_report.stages.results import Comparison, Model
+from roc_report.stats.estimate import Estimate
+
+MOST_SCREENED = 5000
+
+
+def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
+    for model in outline.ranked[:most]:
+        cutoff = main_cutoff(model)
+        row: Row = {
+            "Model": named(outline, model),
+            ("AUC", outline.ci): auc(model.lead) if outline.with_auc else None,
+            "Positive if": Cell(cutoff.call, "chosen from the data" if cutoff.chosen else cutoff.label),
+            "Sensitivity": metric(cutoff, "sensitivity", interval=False),
+            "Specificity": metric(cutoff, "specificity", interval=False),
+        }
+        if other := beside(model):
+            found, cleared = (main_cutoff(model, other.figures).metrics[name].value for name in SHARES)
+            pair = Cell(f"{share_text(found)} / {share_text(cleared)}", numeric=True, order=found)
+            row = {**row, (other.label, "sens. / spec."): pair}
+        yield row
+
+
+SHARES = ("sensitivity", "specificity")
+
+
+def ranking(outline: Outline) -> Iterator[Row]:
+    differ = outline.tested or outline.any_refitted
+    lead = "Test-set AUC" if outline.tested else "Validated AUC" if differ else "AUC"
+    for model in outline.with_auc:
+        yield {
+            "Model": named(outline, model),
+            "Cases": number(model.lead.n),
+            (lead, outline.ci): auc(model.lead),
+            "Standard error": number(model.lead.auc.se, number_text, "the AUC has no standard error here"),
+            ("Training AUC" if outline.tested else "Apparent AUC", outline.ci): auc(model.apparent) if differ else None,
+        }
+
+
+def partial_aucs(outline: Outline) -> Iterator[Row]:
+    for model in outline.with_auc:
+        if partial := model.lead.partial_auc:
+            yield {
+                "Model": named(outline, model),
+                "Range": f"{partial.focus} {' to '.join(map(share_text, partial.range))}",
+                "Partial AUC": number(partial.value, lambda area: number_text(area, 0.01), "a class has no cases"),
+                "Standardized": number(partial.standardized, index_text, "the curve lies below the diagonal there"),
+            }
+
+
+def _p(pair: Comparison, value: float | None) -> Cell:
+    cell = number(value, p_text, pair.reason or "this pair cannot be tested")
+    return cell._replace(footnote=APPROXIMATE) if pair.approximate and value is not None else cell
+
+
+def _finding(pair: Comparison) -> str:
+    if pair.better:
+        return f"supports {pair.better}"
+    untested = pair.p is None and pair.likelihood_ratio is None
+    return "no conclusion" if pair.approximate or untested else "no evidence of a difference"
+
+
+def pairs(outline: Outline) -> Iterator[Row]:
+    comparisons = outline.results.comparisons
+    for pair in comparisons if len(outline.with_auc) > 1 else []:
+        yield {
+            "Pair": f"{pair.a} − {pair.b}",
+            "Shared cases": number(pair.n),
+            ("Difference in AUC", outline.ci): estimate(
+                pair.difference, signed(index_text), approximate=pair.approximate
+            ),
+            "p": _p(pair, pair.p),
+            ("Adjusted p", "Holm"): _p(pair, pair.p_holm) if len(comparisons) > 1 else None,
+            "Finding": Cell(_finding(pair), "by the likelihood-ratio test" if pair.likelihood_ratio else ""),
+        }
+
+
+def nested(outline: Outline) -> Iterator[Row]:
+    for pair in outline.results.comparisons:
+        if test := pair.likelihood_ratio:
+            yield {
+                "Larger model": test.larger,
+                "Smaller model": pair.a if test.larger == pair.b else pair.b,
+                "χ²": number(test.statistic, lambda statistic: f"{statistic:,.2f}"),
+                "Degrees of freedom": number(test.df),
+                "p": _p(pair, test.p),
+                ("Adjusted p", "Holm"): _p(pair, test.p_holm) if len(outline.results.comparisons) > 1 else None,
+            }
+
+
+def mcnemar(outline: Outline) -> Iterator[Row]:
+    for pair in outline.results.comparisons:
+        for name, test in pair.mcnemar.items():
+            p = number(test.p, p_text, "the two never disagree on these cases")
+            concluded = not pair.approximate and test.p is not None
+            undecided = "no evidence of a difference" if concluded else "no conclusion"
+            yield {
+                "Pair": f"{pair.a} − {pair.b}",
+                "Measure": name,
+                ("Difference", "points"): number(test.difference, signed(points_text), "they share no such cases"),
+                "Only the first right": number(test.only_a),
+                "Only the second right": number(test.only_b),
+                "p": p if test.p is None else _p(pair, test.p),
+                "Finding": "they differ" if test.differs else undecided,
+            }
+
+
+def screen(outline: Outline) -> Iterator[Row]:
+    for model in outline.screened[:MOST_SCREENED]:
+        if found := model.screen:
+            cutoff, why = main_cutoff(model), "the column cannot be tested"
+            yield {
+                "Column": named(outline, model),
+                "Rank": number(found.rank),
+                ("AUC", outline.ci): auc(model.lead),
+                "Positive if": cutoff.call,
+                "Sensitivity": metric(cutoff, "sensitivity", interval=False),
+                "Specificity": metric(cutoff, "specificity", interval=False),
+                "p": number(found.p, p_text, why),
+                "Adjusted p": number(found.p_adjusted, p_text, why),
+            }
+    if len(outline.screened) > MOST_SCREENED:
+        yield {"Column": f"{len(outline.screened) - MOST_SCREENED:,} more are in the results file"}
+
+
+def coefficients(outline: Outline, model: Model) -> Iterator[Row]:
+    why = "too large or too uncertain to compute"
+    for term in model.fit.coefficients if model.fit else []:
+        ratio = term.odds_ratio
+        # A ratio such as 1.0004 for each unit needs the digits that set it apart from 1.
+        spread = abs(term.value) * 10 if abs(term.value) < 0.1 else None
+
+        def show(value: float | None, spread: float | None = spread) -> str:
+            return number_text(value, spread)
+
+        yield {
+            "Term": term.name,
+            ("Estimate", outline.ci): estimate(Estimate(term.value, term.low, term.high), number_text),
+            "Standard error": number(term.se, number_text, why),
+            "z": number(term.z, lambda z: number_text(z and round(z, 2)), why),
+            "p": number(term.p, p_text, why),
+            ("Odds ratio", outline.ci): number(None, why=why) if ratio.value is None else estimate(ratio, show),
+        }
+
+
+def calibration(outline: Outline) -> Iterator[Row]:
+    for model in outline.scored:
+        if (found := model.lead.calibration) and (model.validated or not learns_scores(model)):
+            yield {
+                "Model": named(outline, model),
+                ("Brier score", outline.ci): estimate(found.brier),
+                ("Intercept", outline.ci): estimate(found.intercept),
+                ("Slope", outline.ci): estimate(found.slope),
+            }
+
+
+def average_precision(outline: Outline) -> Iterator[Row]:
+    for model in outline.with_auc:
+        if found := model.lead.average_precision:
+            cutoff = main_cutoff(model)
+            yield {
+                "Model": named(outline, model),
+                "Average precision": estimate(found),
+                "Positive if": cutoff.call,
+                "Precision": metric(cutoff, "ppv", interval=False),
+                "Recall": metric(cutoff, "sensitivity", interval=False),
+            }
+
+
+def subgroups(outline: Outline, model: Model) -> Iterator[Row]:
+    for group in model.lead.subgroups:
+        for position, cutoff in enumerate(group.cutoffs):
+            first = position == 0
+            yield {
+                "Subgroup": f"{group.column} = {group.level}",
+                ("Cases", "positive"): Cell(f"{group.n:,}", f"{group.positive:,}", True, group.n) if first else None,
+                ("AUC", outline.ci): estimate(group.auc) if first and model.kind != "predicted_class" else None,
+                "Positive if": rule(model.counted.cutoffs[position]) if len(group.cutoffs) > 1 else None,
+                ("Sensitivity", outline.ci): metric(cutoff, "sensitivity"),
+                ("Specificity", outline.ci): metric(cutoff, "specificity"),
+            }

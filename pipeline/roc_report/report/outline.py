@@ -1,0 +1,96 @@
+"""What every part of a page agrees on: the models' order and colours, and the words for the classes."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from roc_report.report.drawing.palette import COLORS, Pen, nth_pen
+from roc_report.stages.results import Cutoff, Figures, Model, Results
+
+MOST_UNFOLDED = 4
+LONGEST_ADJECTIVE = 24
+NO_ADJECTIVES = {"yes", "no", "true", "false", "not", "none", "case", "cases"}
+
+
+class Beside(NamedTuple):
+    """The figures that stand next to a model's counted ones."""
+
+    label: str
+    figures: Figures
+
+
+def learns_scores(model: Model) -> bool:
+    return model.kind == "logistic" or model.direction_learnt
+
+
+def refitted(model: Model) -> bool:
+    """Whether its leading curve is an average over folds."""
+    return learns_scores(model) and model.validated is not None and not model.on_test_set
+
+
+def beside(model: Model) -> Beside | None:
+    if model.validated is None:
+        return None
+    return Beside("Training", model.apparent) if model.on_test_set else Beside("Cross-validated", model.validated)
+
+
+def main_cutoff(model: Model, figures: Figures | None = None) -> Cutoff:
+    return (figures or model.counted).cutoffs[model.main_cutoff]
+
+
+def auc_name(model: Model) -> str:
+    if model.on_test_set:
+        return "test-set AUC"
+    return "cross-validated AUC" if refitted(model) else "apparent AUC" if learns_scores(model) else "AUC"
+
+
+def _reads_as_adjective(name: str) -> bool:
+    return (
+        name[:1].isalpha()
+        and (len(name) > 2 or not name.isascii())
+        and len(name) <= LONGEST_ADJECTIVE
+        and name.casefold() not in NO_ADJECTIVES
+    )
+
+
+class Outline:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.study = study = results.study
+        self.by_name = {model.name: model for model in results.models}
+        self.ranked = [self.by_name[name] for name in results.ranking]
+        self.screened = sorted((model for model in results.models if model.screen), key=_screen_rank)
+        in_config_order = [model for model in results.models if model.detailed]
+        self.models = in_config_order if len(in_config_order) <= MOST_UNFOLDED else self.ranked
+        """In the order of the sections: as configured, or best first where some must fold away."""
+        self.scored = [model for model in self.models if model.kind != "predicted_class"]
+        self.fitted = [model for model in self.models if model.fit]
+        self.with_auc = [model for model in self.ranked if model.lead.auc.value is not None]
+        # Past the number of colours, the best models are the ones that must not share one.
+        colored = in_config_order if len(in_config_order) <= len(COLORS) else self.ranked
+        self._pens = {model.name: nth_pen(position) for position, model in enumerate(colored)}
+        self.ci = f"{study.confidence * 100:.10g}% CI"
+        names = study.positive_name, study.negative_name
+        wordy = all(map(_reads_as_adjective, names))
+        self.positive, self.negative = names if wordy else [f"{study.outcome} = {name}" for name in names]
+        """The classes' names in tables and charts."""
+        self.positive_word, self.negative_word = names if wordy else ("positive", "negative")
+        """As in "the 212 Malignant cases", which would not read with a class called 1."""
+
+    def pen(self, model: Model) -> Pen:
+        return self._pens[model.name]
+
+    @cached_property
+    def cross_validated(self) -> bool:
+        return any(model.validated and not model.on_test_set for model in self.models)
+
+    @cached_property
+    def tested(self) -> bool:
+        return any(model.on_test_set for model in self.models)
+
+    @cached_property
+    def any_refitted(self) -> bool:
+        return any(map(refitted, self.models))
+
+
+def _screen_rank(model: Model) -> int:
+    return model.screen.rank if model.screen else 0

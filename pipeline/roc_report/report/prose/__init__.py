@@ -1,0 +1,1 @@
+"""The page's computed sentences, as plain text. Each function takes the outline first."""

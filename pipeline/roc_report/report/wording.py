@@ -1,0 +1,97 @@
+"""The sentences that the page and the terminal share. Plain text throughout."""
+
+from collections.abc import Iterable
+
+from roc_report.report.digits import estimate_text, index_text, interval_text, p_clause, share_text
+from roc_report.report.outline import Outline, auc_name, main_cutoff
+from roc_report.stages.results import Comparison, Model, Results
+
+__all__ = ["estimate_text", "headline", "share_text"]
+
+
+def joined(items: Iterable[str], most: int = 6) -> str:
+    every = list(items)
+    if len(every) > most:
+        every[most - 1 :] = [f"{len(every) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
+
+
+def headline(results: Results) -> str:
+    """Which model leads, by how much and how surely."""
+    outline = Outline(results)
+    if not outline.with_auc:
+        return " ".join(_calls(outline, model) for model in outline.ranked[:2])
+    text = standing(outline, outline.with_auc)
+    return f"{text} {_calls(outline, outline.with_auc[0])}" if len(outline.with_auc) == 1 else text
+
+
+def standing(outline: Outline, ranked: list[Model]) -> str:
+    """Of the first of some models that have an AUC, against the second."""
+    first = ranked[0]
+    name, auc = auc_name(first), _auc(outline, first)
+    if len(ranked) == 1:
+        return f"{first.name} has {'an' if name[0] in 'aA' else 'a'} {name} of {auc}.{_chance(first)}"
+    second = ranked[1]
+    gap = (first.lead.auc.value or 0) - (second.lead.auc.value or 0)
+    if abs(gap) < 1e-12:
+        lead = f"{first.name} and {second.name} share the highest {name}, {auc}."
+    else:
+        margin = index_text(gap) if gap >= 0.0005 else "less than 0.001"
+        lead = f"{first.name} has the highest {name}, {auc}, ahead of {second.name} by {margin}."
+    pair = outline.results.comparison(first.name, second.name)
+    return f"{lead} {verdict(pair, first.name, len(outline.results.comparisons))}{_chance(first)}"
+
+
+def verdict(pair: Comparison | None, ahead: str, pairs: int) -> str:
+    """What the leading test of two models allows us to say."""
+    if pair is None:
+        return "These two were not tested against each other."
+    nested = pair.likelihood_ratio
+    p = nested.p_holm if nested else pair.p_holm
+    if pair.approximate and not pair.better:
+        return "There are too few cases for a dependable test, so no conclusion is drawn from that."
+    if p is None:
+        return sentence(f"the difference cannot be tested{': ' + pair.reason if pair.reason else ''}")
+    test = f"{'likelihood-ratio' if nested else 'paired DeLong'} test, {'adjusted ' if pairs > 1 else ''}{p_clause(p)}"
+    if pair.better is None:
+        return f"The data give no evidence of a difference between them ({test})."
+    if pair.better != ahead:
+        ground = "as the better fit" if nested else "on the cases they share"
+        return f"Even so, the data support {pair.better} {ground} ({test})."
+    return f"The data support {'it as the better fit' if nested else 'a difference'} ({test})."
+
+
+def _auc(outline: Outline, model: Model) -> str:
+    auc = model.lead.auc
+    interval = interval_text(auc)
+    kind = f"approximate {outline.ci}" if model.lead.auc_approximate else outline.ci
+    return f"{index_text(auc.value)} ({kind} {interval})" if interval else index_text(auc.value)
+
+
+def _chance(model: Model) -> str:
+    auc = model.lead.auc
+    if model.lead.auc_approximate or auc.low is None or auc.high is None or not auc.low <= 0.5 <= auc.high:
+        return ""
+    return f" The interval of {model.name} includes 0.5, the AUC of guessing."
+
+
+def _calls(outline: Outline, model: Model) -> str:
+    cutoff = main_cutoff(model)
+    found, cleared = (share_text(cutoff.metrics[name].value) for name in ("sensitivity", "specificity"))
+    subject = model.name if model.kind == "predicted_class" else f"Calling positive {_whom(cutoff.call)}"
+    return (
+        f"{subject} finds {found} of the {outline.positive_word} cases and clears {cleared} of the "
+        f"{outline.negative_word} ones{' in the test set' if model.on_test_set else ''}."
+    )
+
+
+def _whom(call: str) -> str:
+    return f"where {call}" if set(call) & set("<>≤≥=") else call
