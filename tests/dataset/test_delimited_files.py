@@ -67,7 +67,7 @@ def test_damage_is_located(tmp_path, text, line, words):
         numbers(read_text(tmp_path, text))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(tmp_path, encoding):
     table = read_text(tmp_path, "é;µg\ndécédé;1\nguéri – €;2\n".encode(encoding), ["É", "µg"])
     assert labels(table, "é") == ["décédé", "guéri – €"]
@@ -166,3 +166,17 @@ for name in ("d.csv", "d.parquet"):
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_utf16_without_its_mark_needs_the_setting(tmp_path):
+    data = "y,x\na,1\n".encode("utf-16-le")
+    with pytest.raises(InputError, match=r"dataset\.encoding"):
+        read_text(tmp_path, data)
+    assert numbers(read_text(tmp_path, data, encoding="utf-16-le")) == [1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("padding", ["", " "])
+def test_a_long_file_of_wide_characters(tmp_path, encoding, padding):
+    table = read_text(tmp_path, (f"é,x{padding}\n" + f"{'😀' * 200},1\n" * 6000).encode(encoding), ["é", "x"])
+    assert (table.size, table.labels("é").names) == (6000, ["😀" * 200])

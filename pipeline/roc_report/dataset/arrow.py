@@ -1,6 +1,7 @@
 """Arrow to and from numpy, through buffers: pyarrow's own conversions import pandas, which takes long."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -47,10 +48,11 @@ def from_numpy(values: NDArray[Any]) -> Cells:
 
 
 def texts(values: Sequence[str]) -> Cells:
-    encoded = [value.encode(errors="replace") for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers).cast(pa.string())
+    data = "".join(values).encode(errors="replace")
+    encoded = values if data.isascii() else (value.encode(errors="replace") for value in values)
+    offsets = np.cumsum(np.fromiter(chain([0], map(len, encoded)), np.int64, len(values) + 1))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(values), buffers).cast(pa.string())
 
 
 def from_values(values: Sequence[Any]) -> Cells:

@@ -20,8 +20,12 @@ from roc_report.stats.arrays import Flags, Floats, Ints
 POINT = Notation(".", ",", declared=True)
 _BEYOND_LIMIT = r"^[<>≤≥]"
 _RANGE = r"^([0-9]+) ?(?:\+|(?:-|–|to) ?[0-9]+|or more)$"
-_QUANTITY = r"^[-(]?(?:[$€£¥']|=\") ?-?[0-9.,]+[)\"]?$|^-?[0-9., ]+[%$€£]$|^-?[0-9]+[.,][0-9]+ ?[a-zµμ°][^0-9]*$"
-_MOST_COUNTED_LEVELS = 10
+_QUANTITY = (
+    r"""^(?:-?[$€£¥'(]|=")+ ?-?[0-9.,]+[)"]?$"""  # $12, (12), ="12"
+    r"|^-?[0-9., ]+[-%$€£*]+$"  # 12%, 12-, 12*
+    r"|^-?[0-9]+[.,][0-9]+ ?[a-zµμ°][^0-9]*$"  # 1.5 mg
+)
+_MOST_NUMBERED_LEVELS = 10
 _OR_MISSING = "or list it under dataset.missing if it means that there is no value."
 
 
@@ -133,6 +137,7 @@ class TextColumn(Column):
         return values if np.isin(values[self._present], [0, 1]).all() else None
 
     def is_text(self) -> bool:
+        """Beside a few numbers, words are levels if they go on counting ("3+") or are the larger part."""
         words = self._present & ~self._numeric
         if not words.any() or self._truth() is not None:
             return False
@@ -140,7 +145,7 @@ class TextColumn(Column):
         if not self._numeric.any():
             return bool(2 * words.sum() >= self._present.sum())
         numbers = np.unique(self._values[self._numeric], equal_nan=False)
-        if self._counts[words].sum() < 2 or len(numbers) > max(_MOST_COUNTED_LEVELS, words.sum()):
+        if self._counts[words].sum() < 2 or len(numbers) > _MOST_NUMBERED_LEVELS:
             return False
         levels = set(self._keys.filter(from_numpy(words)).to_pylist())
         if all((span := re.match(_RANGE, level)) and float(span[1]) > numbers[-1] for level in levels):

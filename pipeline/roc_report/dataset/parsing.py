@@ -73,7 +73,7 @@ def parse_any(keys: Cells, counts: Ints, notation: Notation) -> tuple[Parsed, Fl
         mark = OTHER_MARK[mark]
 
     if mark == notation.decimal:
-        settled = usual | bool(notation.thousands) | shows[mark].any()
+        settled = usual | bool(notation.thousands) | (mark == "." and shows[mark].any())
     else:
         settled = ~usual & shows[mark].any()
     readable = fits[mark] & (settled | ~two_ways)

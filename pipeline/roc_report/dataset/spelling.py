@@ -26,6 +26,8 @@ NUMBER = {
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
 _PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,3})?")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b"))
+_ASCII_FORMS = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+"""The minus sign, and the full-width letters and digits of East Asian keyboards."""
 _WORDS = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
 _SUBJECT = "(patient|pat|pt|subject|subj|usubj|participant|person|respondent|sample|specimen|record|row|obs)"
 _IDENTIFIER = re.compile(
@@ -52,7 +54,10 @@ def tidy(text: str) -> str:
 
 def key(text: str) -> str:
     """What two spellings of one name or label share."""
-    return tidy(text).casefold().replace("−", "-")
+    if text.isascii() and " " not in text and text.isprintable():
+        return text.lower()
+    text = tidy(text)
+    return (text if text.isascii() else text.translate(_ASCII_FORMS)).casefold()
 
 
 def is_number(text: str) -> bool:

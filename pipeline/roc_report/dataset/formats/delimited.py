@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 """In order of preference: where two fit, the comma is part of the text."""
 _START_BYTES = 4 << 20
 _BLOCK_BYTES = 1 << 20
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 2000
 
 
 def _parser(lines: Iterable[bytes], separator: str, strict: bool = False) -> Any:
@@ -135,16 +136,15 @@ class Delimited(Grid):
 
     def _read_irregular(self, positions: Sequence[int]) -> Batch:
         import pyarrow as pa
-        import pyarrow.compute as pc
 
         from roc_report.dataset.arrow import texts
 
         lines: list[int] = []
         chunks: dict[int, list[Any]] = {position: [] for position in positions}
         rows = self._checked_rows(lines)
-        while block := [row for _, row in zip(range(_ROWS_AT_ONCE), rows, strict=False)]:
+        while block := list(islice(rows, _ROWS_AT_ONCE)):
             for position, parts in chunks.items():
-                parts.append(pc.ascii_trim_whitespace(texts([row[position] for row in block])))
+                parts.append(texts([row[position] for row in block]))
         self._lines = np.array(lines, np.int64)
         return {position: pa.chunked_array(parts, pa.string()) for position, parts in chunks.items()}
 

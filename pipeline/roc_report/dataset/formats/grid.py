@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from statistics import median_low
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from roc_report.stats.arrays import Flags
 SAMPLE_ROWS = 500
 SAMPLE_CELLS = 30_000
 LEAST_SAMPLE_ROWS = 12
+_SAMPLE_COLUMNS = 500
 _EDGE_ROWS = 8
 _TOTAL = "(grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|somme|suma|totale|totaal|overall|合计|合計|итого"
 _AVERAGE = "mean|average|avg|median|mittelwert|durchschnitt|moyenne|promedio|gemiddelde"
@@ -85,7 +86,7 @@ class Grid(Reader):
             self.notes.append(f"Rows above the header left out: {header:,}.")
 
     def notation(self) -> Notation:
-        mark = decimal_mark(zip_longest(*self._sample, fillvalue=""))
+        mark = decimal_mark(islice(zip_longest(*self._sample, fillvalue=""), _SAMPLE_COLUMNS))
         return Notation(mark, OTHER_MARK.get(mark, ""))
 
     def check_rows(self, filled: Flags, batch: Batch) -> None:

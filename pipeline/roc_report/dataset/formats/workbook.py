@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from roc_report.dataset.formats.grid import LEAST_SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_ROWS, Grid, Header, Row, find_header
 from roc_report.dataset.formats.reader import Batch
@@ -18,7 +18,11 @@ class _Sheet(NamedTuple):
     header: Header
 
 
-def _look_at(content: Any, named: Sequence[str]) -> _Sheet:
+def _look_at(book: CalamineWorkbook, name: str, named: Sequence[str]) -> _Sheet:
+    try:
+        content = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        content = book.get_sheet_by_name(name, load_merged_cells=False)
     most = max(LEAST_SAMPLE_ROWS, min(SAMPLE_ROWS, SAMPLE_CELLS // max(content.width, 1)))
     rows = content.to_python(skip_empty_area=False, nrows=most + content.start[0]) if content.start else []
     header = find_header([list(map(_heading, row)) for row in rows], named)
@@ -45,7 +49,7 @@ class Workbook(Grid):
         # Two names settle it, so that adding a model does not move the report to another sheet.
         seen = []
         for name in names:
-            seen.append(_look_at(book.get_sheet_by_name(name), named))
+            seen.append(_look_at(book, name, named))
             if seen[-1].header.matches >= 2:
                 break
         sheet = max(seen, key=_merit)
