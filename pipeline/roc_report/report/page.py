@@ -9,6 +9,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from roc_report.errors import quoted, suggestion
 from roc_report.report import digits, templating, wording
 from roc_report.report.charts import curves, explorer, forests, history, scores
 from roc_report.report.contents import NoticeBoard, contents
@@ -27,6 +28,12 @@ PLACEHOLDER = re.compile(r"<!--chart (\d+)-->")
 
 def _by_name(*functions: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
     return {function.__name__: function for function in functions}
+
+
+def _entry(table: dict[str, Callable[..., Any]], name: str) -> Callable[..., Any]:
+    if name not in table:
+        raise LookupError(f"nothing here is called {quoted(name)}. {suggestion(name, table)}")
+    return table[name]
 
 
 # fmt: off
@@ -85,7 +92,7 @@ def render_page(
         return f"{kind} {numbers[kind]}"
 
     def chart(name: str, *arguments: object) -> Markup:
-        return gallery.place(CHARTS[name](outline, analysis, *arguments))
+        return gallery.place(_entry(CHARTS, name)(outline, analysis, *arguments))
 
     def resampled_charts() -> list[Markup]:
         places = ((model, position) for model in outline.scored for position in analysis.models[model.name].resampled)
@@ -106,8 +113,8 @@ def render_page(
         "chart": chart,
         "charts": lambda name, subjects: [chart(name, subject) for subject in subjects],
         "resampled_charts": resampled_charts,
-        "rows": lambda name, *arguments, stacked=False: Table(TABLES[name](outline, *arguments), stacked),
-        "say": lambda name, *arguments: SENTENCES[name](outline, *arguments),
+        "rows": lambda name, *arguments, stacked=False: Table(_entry(TABLES, name)(outline, *arguments), stacked),
+        "say": lambda name, *arguments: _entry(SENTENCES, name)(outline, *arguments),
         "note": lambda name: note_html(notes.pop(name)) if name in notes else "",
         "swatch": lambda model: swatch(outline.pen(model)),
         "stage": stage,

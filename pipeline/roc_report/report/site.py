@@ -29,7 +29,7 @@ class Entry:
 def _status(results: Results) -> str:
     failed = sum(not check.passed for check in results.checks)
     if failed:
-        return f"{failed} of {len(results.checks)} FAILED"
+        return f"{failed} of {len(results.checks)} failed"
     return f"{len(results.checks)} passed" if results.checks else "none set"
 
 

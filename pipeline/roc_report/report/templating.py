@@ -87,4 +87,4 @@ def render(name: str, values: Mapping[str, object], folder: Path | None = None) 
         )
         finding = f"no template is called {error.name}" if isinstance(error, jinja2.TemplateNotFound) else str(error)
         remedy = "Correct the template, or remove it to use the built-in one."
-        raise refuse(place, f"{finding.rstrip('.')}. {remedy}") from error
+        raise refuse(place, f"{finding}{'' if finding.endswith(('.', '?')) else '.'} {remedy}") from error

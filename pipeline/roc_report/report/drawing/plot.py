@@ -18,6 +18,9 @@ WIDTH = 340
 LEFT, RIGHT = 54, 16
 SQUARE = WIDTH - LEFT - RIGHT
 SWATCH = 30
+STRAIGHT = 0.12
+"""Pixels by which a point may lie off the line between its neighbours and still be dropped."""
+THINNINGS = 5
 
 Numbers = Sequence[float] | Floats
 Swatch = Literal["line", "point", "both", "area"]
@@ -108,6 +111,7 @@ class Plot:
 
     def finished(self) -> dict[str, Any]:
         """The request that the drawing process takes. Both of its scales count pixels."""
+        self._rule(0, self.height, self.width, self.height, Pen(MUTED, width=1))
         self._place_labels()
         for row, line in enumerate(self._heading):
             self._text(4 - self.left, 13 - self.top + row * LINE, line, "left", weight="bold")
@@ -130,13 +134,13 @@ class Plot:
             parameters[f"{axis}Labels"] = [label for _, label in ticks]
         padding = {"left": self.left, "top": self.top, "right": RIGHT, "bottom": bottom - self.height}
         frame = {"width": self.width, "height": self.height, "padding": padding}
-        return {"frame": frame, "parameters": parameters, "layers": self._layers}
+        return {"frame": frame, "parameters": parameters, "layers": dict(self._layers)}
 
     def _pixels(self, x: Numbers, *ys: Numbers) -> list[list[float]]:
         columns = np.array([x, *ys], dtype=float)
         xs, *rest = columns[:, np.isfinite(columns).all(axis=0)].tolist()
         pixels = [list(map(self.across, xs)), *(list(map(self.down, y)) for y in rest)]
-        return list(np.round(pixels, 1).tolist())
+        return list(_corners(np.array(pixels)).round(1).tolist())
 
     def _place_labels(self) -> None:
         if not self._labels:
@@ -195,6 +199,20 @@ class Plot:
         self, x: float, y: float, text: str, align: str, *, color: str = INK, weight: str = "normal", angle: int = 0
     ) -> None:
         self._add("texts", x=x, y=y, text=text, align=align, color=color, fontWeight=weight, angle=angle)
+
+
+def _corners(pixels: Floats) -> Floats:
+    """Drops the points on straight stretches: each costs time to draw and room on the page."""
+    x, kept = pixels[0], np.ones(pixels.shape[1], dtype=bool)
+    for _ in range(THINNINGS):
+        # Every other point at a time, so that the neighbours of a dropped point stay.
+        left = np.flatnonzero(kept)
+        before, point, after = left[:-2:2], left[1:-1:2], left[2::2]
+        chord = x[after] - x[before] + 1j * (pixels[1:, after] - pixels[1:, before])
+        step = x[point] - x[before] + 1j * (pixels[1:, point] - pixels[1:, before])
+        straight = np.abs((step * chord.conj()).imag) <= STRAIGHT * np.abs(chord)
+        kept[point] = ~(straight & (np.abs(step) <= np.abs(chord))).all(axis=0)
+    return pixels[:, kept]
 
 
 def _stroke(pen: Pen) -> dict[str, object]:

@@ -14,7 +14,8 @@ from roc_report.report.drawing.palette import GRID, MUTED
 UNMEASURED = 0
 
 
-def _position(name: str, extent: str, **placing: Any) -> dict[str, Any]:
+def _axis(name: str, extent: str, across: str, gap: int, **placing: Any) -> dict[str, Any]:
+    """Its ticks run across the plot as grid lines: a grid proper would be two more axes to draw."""
     axis = alt.Axis(
         values=alt.ExprRef(f"{name}Ticks"),
         labelExpr=f"{name}Labels[indexof({name}Ticks, datum.value)]",
@@ -24,61 +25,53 @@ def _position(name: str, extent: str, **placing: Any) -> dict[str, Any]:
         labelLimit=0,
         labelColor=MUTED,
         title=None,
-        gridColor=GRID,
-        domainColor=MUTED,
-        tickColor=MUTED,
-        tickSize=4,
+        grid=False,
+        domain=False,
+        tickColor=GRID,
+        tickSize=alt.ExprRef(f"-{across}"),
+        labelPadding=alt.ExprRef(f"{across} + {gap}"),
         **placing,
     )
-    scale = alt.Scale(domain=alt.ExprRef(extent), nice=False, zero=False)
-    return {"field": name, "type": "quantitative", "scale": scale, "axis": axis}
+    return {"axis": axis, "scale": alt.Scale(domain=alt.ExprRef(extent), nice=False, zero=False)}
+
+
+def _layer(name: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(name), name=name)
 
 
 def layered_chart() -> alt.LayerChart:
-    def layer(name: str) -> alt.Chart:
-        return alt.Chart(alt.NamedData(name), name=name)
-
-    def given(field: str, kind: str = "nominal") -> dict[str, Any]:
-        return {"field": field, "type": kind, "scale": None}
-
-    place = {
-        "x": _position("x", "[0, width]", labelPadding=13),
-        "y": {**_position("y", "[height, 0]", labelPadding=3, labelOffset=4, domain=False), "stack": None},
-    }
-    ends = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
-    series = {"detail": {"field": "series", "type": "nominal"}}
-    filled = {"fill": given("color"), "fillOpacity": given("opacity", "quantitative")}
-    stroked = {"stroke": given("color"), "strokeDash": given("dash"), "strokeWidth": given("width", "quantitative")}
-    lettered = {name: alt.ExprRef(f"datum.{name}") for name in ("align", "angle", "fontWeight")}
-    chart = alt.LayerChart(
+    x = alt.X("x:Q", **_axis("x", "[0, width]", "height", 16))
+    y = alt.Y("y:Q", stack=None, **_axis("y", "[height, 0]", "width", 6, labelOffset=4))
+    x2, y2, series = alt.X2("x2"), alt.Y2("y2"), alt.Detail("series:N")
+    fill, opacity = alt.Fill("color:N", scale=None), alt.FillOpacity("opacity:Q", scale=None)
+    outline = alt.Stroke("outline:N", scale=None)
+    pen = (
+        alt.Stroke("color:N", scale=None),
+        alt.StrokeDash("dash:N", scale=None),
+        alt.StrokeWidth("width:Q", scale=None),
+    )
+    symbol = alt.Shape("shape:N", scale=None), alt.Size("size:Q", scale=None)
+    lettering: dict[str, Any] = {name: alt.ExprRef(f"datum.{name}") for name in ("align", "angle", "fontWeight")}
+    return alt.LayerChart(
         layer=[
-            layer("areas")
-            .transform_flatten(["x", "y", "y2"])
+            _layer("areas")
             .mark_area(orient="vertical")
-            .encode(**place, **series, **filled, y2=ends["y2"]),
-            layer("bars").mark_rect(strokeWidth=1).encode(**place, **ends, **filled, stroke=given("outline")),
-            layer("rules").mark_rule().encode(**place, **ends, **stroked),
-            layer("lines")
-            .transform_flatten(["x", "y"])
-            .mark_line(strokeJoin="round")
-            .encode(**place, **series, **stroked, order={"value": None}),
-            layer("points")
-            .mark_point(opacity=1, strokeWidth=1.2)
-            .encode(
-                **place,
-                fill=given("color"),
-                stroke=given("outline"),
-                shape=given("shape"),
-                size=given("size", "quantitative"),
-            ),
-            layer("texts")
-            .mark_text(fontSize=UNMEASURED, baseline="alphabetic", **lettered)  # type: ignore[arg-type]
-            .encode(**place, text={"field": "text", "type": "nominal"}, fill=given("color")),
+            .encode(x, y, y2, series, fill, opacity)
+            .transform_flatten(["x", "y", "y2"]),
+            _layer("bars").mark_rect(strokeWidth=1).encode(x, y, x2, y2, fill, opacity, outline),
+            _layer("rules").mark_rule().encode(x, y, x2, y2, *pen),
+            _layer("lines")
+            .mark_line(strokeJoin="round", order=False)
+            .encode(x, y, series, *pen)
+            .transform_flatten(["x", "y"]),
+            _layer("points").mark_point(opacity=1, strokeWidth=1.2).encode(x, y, fill, outline, *symbol),
+            _layer("texts")
+            .mark_text(fontSize=UNMEASURED, baseline="alphabetic", **lettering)
+            .encode(x, y, fill, alt.Text("text:N")),
         ],
-        params=[alt.VariableParameter(name=axis + part, value=[0, 1]) for axis in "xy" for part in ("Ticks", "Labels")],
+        params=[alt.VariableParameter(name=axis + part, value=[]) for axis in "xy" for part in ("Ticks", "Labels")],
         width=300,
         height=300,
         autosize=alt.AutoSizeParams(type="none"),
         config={"aria": False, "mark": {"invalid": None}, "view": {"stroke": None}},
     )
-    return chart

@@ -36,10 +36,11 @@ def draw(chart: dict[str, Any]) -> str:
     import vl_convert
 
     vega, layers, parameters = compiled(), chart["layers"], chart["parameters"]
+    data = [source for source in vega["data"] if source.get("source", source["name"]) in layers]
     filled = {
         **vega,
         **chart["frame"],
-        "data": [{**data, "values": layers[data["name"]]} if data["name"] in layers else data for data in vega["data"]],
+        "data": [source if "source" in source else {**source, "values": layers[source["name"]]} for source in data],
         "signals": [{**signal, "value": parameters[signal["name"]]} for signal in vega["signals"]],
         "marks": [mark for mark in vega["marks"] if mark["name"].partition("_")[0] in layers],
     }
