@@ -36,10 +36,10 @@ def either(plain: Any, mapping: Any) -> GetPydanticSchema:
     )
 
 
-Number = float
 Share = Annotated[float, Field(ge=0, le=1)]
 OpenShare = Annotated[float, Field(gt=0, lt=1)]
 Text = Annotated[
     str, StringConstraints(min_length=1), BeforeValidator(_as_text, json_schema_input_type=str | float | bool)
 ]
 Labels = Annotated[list[Text], Field(min_length=1), one_or_more(Text)]
+AnyLabels = Annotated[list[Text], one_or_more(Text)]

@@ -4,12 +4,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from roc_report.config.base import Labels, Number, Part, Text, either
+from roc_report.config.base import AnyLabels, Labels, Part, Text, either
 
 
 class Bounds(Part):
-    min: Number | None = None
-    max: Number | None = None
+    min: float | None = None
+    max: float | None = None
 
     @model_validator(mode="after")
     def _is_a_range(self) -> Self:
@@ -28,7 +28,7 @@ class Source(Part):
     separator: str | None = Field(None, description="One character, or `tab`. Found from the header unless given.")
     decimal: Literal[".", ","] | None = Field(None, description="Needed only where numbers read two ways.")
     encoding: Text | None = Field(None, description="Needed only beyond UTF-8, UTF-16 and Windows-1252.")
-    missing: Annotated[Labels | dict[str, Labels], either(Labels, dict[str, Labels])] = Field(
+    missing: Annotated[AnyLabels | dict[str, Labels], either(AnyLabels, dict[str, Labels])] = Field(
         [], description="Extra markers of a missing value: a list, or a list for each column."
     )
     keep: dict[str, Annotated[Labels | Bounds, either(Labels, Bounds)]] = Field(

@@ -52,7 +52,7 @@ class Cases:
     def by_class(self, bins: Ints, size: int, values: Floats | None = None) -> Floats:
         """Rows (negatives, positives): the cases in each bin, or the sum of their `values`."""
         weights = self.weight if values is None else self.weighted(values)
-        counts = np.bincount(bins + size * self.positive, weights, minlength=2 * size)
+        counts = np.bincount(np.add(bins, size * self.positive, dtype=np.intp), weights, minlength=2 * size)
         return counts.astype(np.float64, copy=False).reshape(2, size)
 
     @cached_property

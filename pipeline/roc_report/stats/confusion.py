@@ -14,7 +14,7 @@ class Confusion(NamedTuple):
     fp: Any
     fn: Any
     tn: Any
-    risk: float = math.nan
+    risk: Any = math.nan
     """The threshold as a probability, where it is one. Only net benefit needs it."""
 
     @property

@@ -1,0 +1,3 @@
+from roc_report.cli import main
+
+main()

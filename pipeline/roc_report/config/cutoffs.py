@@ -1,0 +1,73 @@
+"""A cutoff as a config writes it."""
+
+import math
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import Field, WithJsonSchema, model_validator
+
+from roc_report.config.base import Part, Share, Text, either
+from roc_report.stats.metrics import METRICS
+from roc_report.stats.rules import RULES, Rule
+
+Maximizable = Literal[tuple(name for name, metric in METRICS.items() if metric.maximizable)]  # type: ignore[valid-type]
+
+
+class Cost(Part):
+    false_negative: float = Field(gt=0, le=1e12)
+    false_positive: float = Field(gt=0, le=1e12)
+
+
+class RuleWithSetting(Part):
+    maximize: Maximizable | None = None
+    min_sensitivity: Share | None = None
+    min_specificity: Share | None = None
+    cost: Cost | None = None
+
+    @model_validator(mode="after")
+    def _is_one_rule(self) -> Self:
+        if len(self.model_dump(exclude_none=True)) != 1:
+            raise ValueError("a cutoff is one rule, such as {min_sensitivity: 0.9}. Give each its own list item.")
+        return self
+
+
+WORDS = [name for name in RULES if name not in RuleWithSetting.model_fields]
+_Word = Annotated[Text, WithJsonSchema({"anyOf": [{"enum": [*WORDS]}, {"type": "number"}, {"type": "string"}]})]
+WrittenCutoff = Annotated[_Word | RuleWithSetting, either(_Word, RuleWithSetting)]
+
+
+class CutoffSpec(NamedTuple):
+    text: str
+    """The same for every way of writing the cutoff."""
+    rule: Rule | None = None
+    threshold: float = math.nan
+
+
+def number_text(number: float) -> str:
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def constraint(name: str, least: float) -> CutoffSpec:
+    return CutoffSpec(f"{name}: {number_text(least)}", Rule(name, (least,)))
+
+
+def understand(written: str | RuleWithSetting, levels: list[str] | None) -> CutoffSpec | None:
+    """None for a word that is no number, rule or level."""
+    if isinstance(written, RuleWithSetting):
+        [(name, setting)] = written.model_dump(exclude_none=True).items()
+        if name == "maximize":
+            return CutoffSpec(f"maximize: {setting}", Rule(setting))
+        if name == "cost":
+            costs = tuple(setting.values())
+            return CutoffSpec(f"cost: {' to '.join(map(number_text, costs))}", Rule(name, costs))
+        return constraint(name, setting)
+    word = written.strip().casefold()
+    for number, level in enumerate(levels or [], 1):
+        if word == level.strip().casefold():
+            return CutoffSpec(level, threshold=number)
+    if word in WORDS:
+        return CutoffSpec(word, Rule(word))
+    try:
+        threshold = float(word)
+    except ValueError:
+        return None
+    return CutoffSpec(number_text(threshold), threshold=threshold) if math.isfinite(threshold) else None

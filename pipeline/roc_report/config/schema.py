@@ -1,0 +1,115 @@
+"""The whole config. Its descriptions are what editors show through the JSON Schema."""
+
+import json
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from roc_report import limits
+from roc_report.config.base import AnyLabels, Labels, OpenShare, Part, Share, Text, either
+from roc_report.config.cutoffs import WrittenCutoff
+from roc_report.config.model import Cutoffs, GrayZone, ModelEntry
+from roc_report.config.sections import Section
+from roc_report.config.source import Source, path_alone
+from roc_report.stats.metrics import METRICS
+
+MODEL_FIGURES = ("auc", "partial_auc", "average_precision", "brier", "intercept", "slope", "n")
+CheckedFigure = Literal[(*MODEL_FIGURES, "threshold", *METRICS)]  # type: ignore[valid-type]
+
+Dataset = Annotated[Source, BeforeValidator(path_alone, json_schema_input_type=str | Source)]
+
+
+class ValidationPlan(Part):
+    folds: int | None = Field(None, ge=2, le=limits.FOLDS, description="Stratified cross-validation.")
+    folds_column: Text | None = Field(None, description="A column that names each row's fold.")
+    holdout: OpenShare | None = Field(None, description="The share of cases to set aside as a test set.")
+    split_column: Text | None = Field(None, description="A column that marks the test set.")
+    test: Labels | None = Field(None, description="The label of the test rows in split_column.")
+    external: Dataset | None = Field(None, description="A second dataset to test on.")
+
+    @model_validator(mode="after")
+    def _is_one_plan(self) -> Self:
+        if len(self.model_dump(exclude_none=True, exclude={"test"})) != 1:
+            raise ValueError("give one of folds, folds_column, holdout, split_column and external.")
+        if (self.split_column is None) != (self.test is None):
+            raise ValueError("split_column and test go together, as in {split_column: split, test: test}.")
+        return self
+
+
+def _ascending(ends: list[float]) -> list[float]:
+    if ends[0] == ends[1]:
+        raise ValueError("the range is empty. Give two different ends, such as [0.8, 1].")
+    return sorted(ends)
+
+
+Range = Annotated[list[Share], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
+
+
+class PartialRange(Part):
+    specificity: Range | None = None
+    sensitivity: Range | None = None
+
+    @model_validator(mode="after")
+    def _is_one_range(self) -> Self:
+        if (self.specificity is None) == (self.sensitivity is None):
+            raise ValueError("give a range of specificity or of sensitivity, such as {specificity: [0.8, 1]}.")
+        return self
+
+
+class CheckEntry(Part):
+    model: Text = Field(description="The model's name.")
+    metric: CheckedFigure
+    cutoff: WrittenCutoff | None = Field(None, description="As in the model. Needed if it has several.")
+    bound: Literal["value", "low", "high"] = Field("value", description="The figure, or a confidence limit of it.")
+    at_least: float | None = None
+    at_most: float | None = None
+    max_drop: float | None = Field(None, ge=0, description="The most it may fall since the last run in --history.")
+
+    @model_validator(mode="after")
+    def _requires_something(self) -> Self:
+        if self.at_least is None and self.at_most is None and self.max_drop is None:
+            raise ValueError("this check requires nothing. Give at_least, at_most or max_drop.")
+        return self
+
+
+class Config(Part):
+    """A roc-report study."""
+
+    title: Text | None = None
+    author: Text | None = None
+    dataset: Dataset = Field(description="A path, relative to this file, or a mapping.")
+    outcome: Text = Field(description="The column that holds each row's true class.")
+    positive_class: Labels = Field(description="The outcome's label, or labels, to detect.")
+    negative_class: Labels | None = Field(None, description="When given, rows with any other label are left out.")
+    class_names: dict[str, Text] = Field({}, description="Words for the page, by label.")
+    models: list[ModelEntry] = Field(min_length=1, max_length=limits.MODELS)
+    cutoffs: Cutoffs | None = Field(None, description="For models without their own.")
+    gray_zone: GrayZone | None = Field(None, description="For models without their own.")
+    validation: Annotated[Literal["none"] | ValidationPlan, either(Literal["none"], ValidationPlan)] = Field(
+        default_factory=lambda: ValidationPlan(folds=10), description="Default: {folds: 10}."
+    )
+    reference: Text | None = Field(None, description="Past 12 models, the one that the others are compared with.")
+    subgroups: AnyLabels = Field([], description="Columns to break the results down by.")
+    cluster: Text | None = Field(None, description="The column that names the subject of repeated rows.")
+    count: Text | None = Field(None, description="The column that says how many cases a row stands for.")
+    prevalence: OpenShare | None = Field(None, description="The prevalence where the test will be used.")
+    partial_auc: PartialRange | None = None
+    confidence: float = Field(0.95, ge=0.5, le=0.9999)
+    resamples: int = Field(2000, ge=0, le=limits.RESAMPLES, description="For the intervals of chosen cutoffs.")
+    seed: int = Field(1, ge=0, lt=2**63)
+    notes: dict[Section, Text] = Field({}, description="Your own Markdown, by section.")
+    sections: list[Section] | None = Field(None, description="The sections to show. Default: all that apply.")
+    templates: Text | None = Field(None, description="A folder of your own section templates and CSS.")
+    checks: list[CheckEntry] = Field([], description="Figures that a build must reach.")
+
+
+def json_schema() -> str:
+    def tidy(node: Any) -> Any:
+        """Drops pydantic's titles, which only repeat the keys, and tags that editors do not know."""
+        if isinstance(node, dict):
+            noise = ("discriminator", "title") if isinstance(node.get("title"), str) else ("discriminator",)
+            return {key.replace("oneOf", "anyOf"): tidy(item) for key, item in node.items() if key not in noise}
+        return list(map(tidy, node)) if isinstance(node, list) else node
+
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **tidy(Config.model_json_schema())}
+    return json.dumps(schema, indent=1)

@@ -1,0 +1,55 @@
+"""A model that is one column: a predictor, or probabilities or classes made elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from roc_report.dataset.rows import Classes
+from roc_report.models.inputs import marker_values
+from roc_report.models.logistic import likelihood_of
+from roc_report.models.sample import Sample
+from roc_report.models.scales import Scale
+from roc_report.models.scorer import Fold, Likelihood
+from roc_report.models.specs import ModelSpec
+from roc_report.stats.auc import area
+from roc_report.stats.basis import condition
+from roc_report.stats.cases import Cases
+from roc_report.stats.logistic import Regression, maximum_likelihood
+from roc_report.stats.rules import Rule
+from roc_report.stats.table import tabulate
+
+
+class Marker:
+    def __init__(self, spec: ModelSpec, sample: Sample, classes: Classes) -> None:
+        self.sample, self.learnt = sample, int(spec.direction == "auto")
+        self.scores = marker_values(spec, sample, classes)
+        self.table, self.level = tabulate(self.scores[sample.training], sample.cases[sample.training])
+        lower = spec.direction == "lower" or (self.learnt and area(self.table) < 0.5)
+        if lower:
+            self.scores, self.table, self.level = -self.scores, self.table.reversed(), len(self.table) - 1 - self.level
+        sign, entry = -1 if lower else 1, spec.entry
+        self.scale = Scale(spec.columns[0], entry.inclusive, sign, entry.levels, spec.kind == "probability")
+
+    def fold(self, held_out: slice, rules: Sequence[Rule]) -> Fold:
+        if not rules and not self.learnt:
+            return Fold(self.scores[held_out], self.scale, None)
+        training = self.table.without(self.level[held_out], self.sample.cases[held_out])
+        if self.learnt:
+            # An AUC of exactly 0.5 means `higher`, whichever way the whole data point.
+            lead = area(training) - 0.5
+            if lead < 0 or (lead == 0 and self.scale.sign < 0):
+                return Fold(-self.scores[held_out], replace(self.scale, sign=-self.scale.sign), training.reversed())
+        return Fold(self.scores[held_out], self.scale, training)
+
+    def likelihood(self) -> Likelihood:
+        cases, values = self.sample.cases[self.sample.training], self.scores[self.sample.training]
+        if cases.cluster is None and 2 * len(self.table) < len(cases):
+            counts = np.array(self.table.counts)
+            positive, level = counts.nonzero()
+            cases, values = Cases(positive > 0, counts[positive, level]), self.table.scores[level]
+        x = np.ones((2, len(values)))
+        x[1] = values
+        everyone = [slice(0, len(values))]
+        problem = Regression(condition(x, everyone).x, cases, everyone)
+        return likelihood_of(problem, maximum_likelihood(problem))

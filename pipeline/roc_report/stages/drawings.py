@@ -1,0 +1,136 @@
+"""Thinned series for the charts, and the explorer's grid. Only what is drawn is thinned."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from roc_report.config.cutoffs import number_text
+from roc_report.models.scales import Cut, Scale
+from roc_report.stages.analysis import Axis, Band, Curve, Curves, Distribution, Histogram, RiskDrawings, Sweep
+from roc_report.stages.cutoffs import Choice
+from roc_report.stages.ranking import Ranking
+from roc_report.stages.results import Figures, GridPoint
+from roc_report.stats import curves as shapes
+from roc_report.stats.arrays import Floats
+from roc_report.stats.auc import mean_of_folds, table_areas
+from roc_report.stats.calibration import RiskBins
+from roc_report.stats.cases import Cases
+from roc_report.stats.confusion import Confusion
+from roc_report.stats.density import densities, drawn_range, round_numbers
+from roc_report.stats.estimate import finite
+from roc_report.stats.metrics import METRICS
+from roc_report.stats.table import ScoreTable
+
+MOST_BARS = 12
+SWEPT = ("sensitivity", "specificity", "false_positive_rate", "accuracy")
+EXPLORED = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
+
+
+def as_shown(table: ScoreTable, scale: Scale) -> ScoreTable:
+    """The table in the units that users read, in rising order."""
+    return table.reversed() if scale.sign < 0 else ScoreTable(scale.shown(table.scores), table.fn, table.tn)
+
+
+def distribution(table: ScoreTable, scale: Scale, thresholds: Sequence[float] = ()) -> Distribution:
+    table = as_shown(table, scale)
+    n = table.positives + table.negatives
+    # Bars of values that few cases share would be a list of the rows.
+    discrete = len(table) <= MOST_BARS and (n >= 2 * len(table) or len(table) <= 2)
+    if scale.levels or (discrete and not scale.is_probability):
+        negatives, positives = table.counts
+        values = table.scores
+        names = [scale.levels[int(value) - 1] if scale.levels else number_text(value) for value in values]
+        margin = np.diff(values).min() / 2 if len(values) > 1 else max(abs(values[0]), 1) / 2
+        axis = Axis(float(values[0] - margin), float(values[-1] + margin))
+        return Distribution(axis, values, positives / table.positives, negatives / table.negatives, names)
+    low, high, log = drawn_range(table)
+    if scale.is_probability:
+        top = max(table.quantiles(below, 0.99) for below in (table.fn, table.tn))
+        low, high, log = 0.0, 1.0 if top > 0.4 else max(float(top) * 1.25, 1e-9), False
+    for threshold in filter(math.isfinite, thresholds):
+        margin = (high - low) / 30
+        if low - 15 * margin < threshold < high + 15 * margin and not log and not (scale.is_probability and high == 1):
+            low, high = min(low, threshold - margin * (not scale.is_probability)), max(high, threshold + margin)
+    x, negative, positive = densities(table, low, high, log)
+    ends = table.confusion([table.position(low, inclusive=True), table.position(high)])
+    outside = n - (ends.tp[0] + ends.fp[0] - ends.tp[1] - ends.fp[1])
+    return Distribution(Axis(low, high, log), x, positive, negative, outside=int(outside))
+
+
+def curves(ranking: Ranking, figures: Figures, confidence: float) -> Curves:
+    x, y = shapes.roc_curve(ranking.tables)
+    inflation = 1.0
+    if figures.auc.se and (ranking.learnt or ranking.cases.cluster is not None):
+        # The band widens as the AUC's own interval did for clusters and refitting.
+        plain = mean_of_folds([table_areas(table) for table in ranking.tables]).covariance[0, 0]
+        inflation = max(figures.auc.se**2 / plain, 1) if plain > 0 else 1
+    sizes = figures.negative / inflation, figures.positive / inflation
+    band = Band(*shapes.roc_band(x, y, sizes, confidence))
+    return Curves(Curve(x, y), band, Curve(*shapes.precision_recall_curve(ranking.tables)))
+
+
+def _metrics(confusion: Confusion, names: Sequence[str]) -> dict[str, Floats]:
+    with np.errstate(all="ignore"):
+        return {name: METRICS[name].value(confusion) for name in names}
+
+
+def sweep(table: ScoreTable, scale: Scale, axis: Axis, cuts: Sequence[Cut]) -> Sweep:
+    evenly = (np.geomspace if axis.log else np.linspace)(axis.low, axis.high, 100)
+    thresholds = np.unique(np.r_[evenly, [cut.threshold for cut in cuts if axis.low < cut.threshold < axis.high]])
+    confusion = table.confusion(table.position(scale.score(thresholds), scale.inclusive))
+    return Sweep(axis, thresholds, _metrics(confusion, SWEPT))
+
+
+def grid(table: ScoreTable, scale: Scale, spread: Distribution, choices: Sequence[Choice]) -> list[GridPoint]:
+    """Round numbers and the named cutoffs. A list of all midpoints would give away every case's value."""
+    axis = spread.axis
+    rounded = spread.x.tolist() if spread.bars else round_numbers(axis.low, axis.high, axis.log)
+    stops: dict[float, tuple[Cut, str, str | None]] = {}
+    for threshold in rounded:
+        stops[threshold] = (cut := scale.at(threshold)), scale.call(cut), None
+    for choice in reversed(choices):
+        if math.isfinite(choice.cut.threshold):
+            label = choice.spec.rule.label if choice.spec.rule else "stated in advance"
+            stops[choice.cut.threshold] = choice.cut, choice.call, label
+    ordered = [stops[threshold] for threshold in sorted(stops)]
+    confusion = table.confusion([cut.position(table) for cut, _, _ in ordered])
+    metrics, cells = _metrics(confusion, EXPLORED), confusion.cells.astype(np.int64).T.tolist()
+    return [
+        GridPoint(
+            cut.threshold, call, named, tp, fp, fn, tn, {name: finite(values[i]) for name, values in metrics.items()}
+        )
+        for i, ((cut, call, named), (tp, fp, fn, tn)) in enumerate(zip(ordered, cells, strict=True))
+    ]
+
+
+def histogram(thresholds: Floats) -> Histogram:
+    fell = thresholds[np.isfinite(thresholds)]
+    low, high = np.quantile(fell, [0.001, 0.999]) if len(fell) else (0.0, 0.0)
+    margin = max((high - low) / 48, 1e-9 * abs(high)) if high > low else (abs(high) or 1) / 20
+    counts, edges = np.histogram(np.clip(fell, low, high), 25, (low - margin, high + margin))
+    return Histogram(edges, counts / len(thresholds))
+
+
+def risks(log_odds: Floats, cases: Cases, confidence: float) -> RiskDrawings:
+    bins = RiskBins.of(log_odds, cases)
+    risk, observed, low, high = bins.groups(confidence)
+    smooth = Curve(*bins.smooth())
+    reach = float(bins.table.quantiles(bins.table.fn, 0.95))
+    top = 1.0 if max(reach, smooth.x[-1]) > 0.5 else 1.5 * max(reach, float(smooth.x[-1]))
+    thresholds, benefit, everyone = bins.decision_curve(top)
+    return RiskDrawings(
+        smooth,
+        Curve(risk, observed),
+        Band(risk, low, high),
+        Histogram(*bins.histogram(top)),
+        Curve(thresholds, benefit),
+        Curve(thresholds, everyone),
+    )
+
+
+def threshold_table(table: ScoreTable, scale: Scale) -> dict[str, Floats]:
+    boundaries = scale.midway(np.r_[-np.inf, table.scores], np.r_[table.scores, np.inf])
+    confusion = table.confusion()
+    counts = dict(zip(("tp", "fp", "fn", "tn"), confusion[:4], strict=True))
+    return {"threshold": scale.thresholds(boundaries), **counts, **_metrics(confusion, EXPLORED)}

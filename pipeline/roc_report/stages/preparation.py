@@ -1,0 +1,171 @@
+"""Open the data and hold the config against it. Every mistake of a user's is found here, before any figure."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from roc_report import limits
+from roc_report.config.loading import ConfigFile
+from roc_report.config.schema import ValidationPlan
+from roc_report.dataset.rows import Classes, Dataset, KeyPath, UsedRows, used_rows
+from roc_report.errors import InputError, Problems, listed, quoted, refuse, suggestion
+from roc_report.models.design import Design
+from roc_report.models.inputs import check_values, names_cases, present_rows
+from roc_report.models.sample import Sample
+from roc_report.models.specs import ModelSpec, Planner, typed_columns
+from roc_report.stages.checks import check_references
+from roc_report.stages.results import Notice, Validation
+from roc_report.stages.validation import arrange
+from roc_report.stats.arrays import Flags
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True)
+class Prepared:
+    file: ConfigFile
+    used: UsedRows
+    sample: Sample
+    validation: Validation
+    specs: list[ModelSpec]
+    present: dict[str, Flags | None]
+    """By model: the sample's rows that have its columns, or None where all do."""
+    notices: list[Notice]
+
+    def sample_of(self, spec: ModelSpec) -> Sample:
+        return self.sample.where(self.present[spec.name])
+
+
+def prepare(file: ConfigFile, frame: "pandas.DataFrame | None" = None) -> Prepared:
+    problems = Problems(file.problems)
+    with problems.gathering():
+        data, specs, identifiers = _plan(file, frame, problems)
+        if problems.found:
+            # Misspelt labels belong in the same list of mistakes.
+            data.require(file.config.outcome, file.place("outcome"))
+            data.load(only=[file.config.outcome])
+            Classes.of(data)
+    problems.raise_any()
+    data.load()
+    with problems.gathering():
+        used = used_rows(
+            data, [column for column, path in _study_columns(file) if path[0] in ("validation", "cluster")]
+        )
+        sample, validation, notices = arrange(data, used)
+    if problems.found:
+        for column in dict.fromkeys(column for spec in specs if not spec.entry.levels for column in spec.columns):
+            with problems.gathering():
+                if not data.is_text(column):
+                    data.numbers(column)
+    problems.raise_any()
+    _check_subgroups(sample, problems)
+    specs, present, passed_over = _suit(specs, sample, used.classes, problems)
+    problems.raise_any()
+    for why, columns in {"as identifiers": identifiers, **passed_over}.items():
+        if columns:
+            notices.append(Notice("columns_left_out", None, f"Left out of `all` and `each` {why}: {listed(columns)}."))
+    return Prepared(file, used, sample, validation, specs, present, notices)
+
+
+def _study_columns(file: ConfigFile) -> list[tuple[str, KeyPath]]:
+    config, plan = file.config, file.config.validation
+    named: list[tuple[str | None, KeyPath]] = [
+        (getattr(config, key), (key,)) for key in ("outcome", "cluster", "count")
+    ]
+    if isinstance(plan, ValidationPlan):
+        named += [(getattr(plan, key), ("validation", key)) for key in ("folds_column", "split_column")]
+    named += [(column, ("subgroups", index)) for index, column in enumerate(config.subgroups)]
+    return [(column, path) for column, path in named if column]
+
+
+def _plan(
+    file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems
+) -> tuple[Dataset, list[ModelSpec], list[str]]:
+    """All that the header alone can tell."""
+    config, study_columns = file.config, _study_columns(file)
+    if config.templates and not (file.folder / config.templates).is_dir():
+        problems.add(file.place("templates"), f"no folder {quoted(config.templates)}. Give a path from the config.")
+    data = Dataset(file, [column for column, _ in study_columns] + typed_columns(config.models), frame)
+    reserved: dict[str, str] = {}
+    for column, path in study_columns:
+        with problems.gathering():
+            name = data.require(column, file.place(*path))
+            if reserved.get(name) == "outcome":
+                raise refuse(file.place(*path), f"{quoted(column)} is the outcome. Name another column here.")
+            if path[0] != "subgroups":
+                reserved[name] = str(path[0])
+    for table, (source, path) in zip(data.tables, data.sources, strict=True):
+        for column in source.keep:
+            with problems.gathering():
+                table.find(column, file.place(*path, "keep", column))
+    planner = Planner(file, data, reserved, problems)
+    specs = planner.specs()
+    if not file.problems:
+        check_references(file, specs, problems)
+        names = [spec.name for spec in specs]
+        if config.reference and config.reference not in names:
+            remedy = suggestion(config.reference, names)
+            problems.add(file.place("reference"), f"no model {quoted(config.reference)}. {remedy}")
+    return data, specs, list(planner.identifiers)
+
+
+def _check_subgroups(sample: Sample, problems: Problems) -> None:
+    for index, column in enumerate(sample.data.file.config.subgroups):
+        if (levels := len(sample.data.labels(column).names)) > limits.CATEGORY_LEVELS or names_cases(column, sample):
+            problems.add(
+                sample.data.file.place("subgroups", index),
+                f"column {quoted(column)} has {levels:,} different values: too many for subgroups (the limit is "
+                f"{limits.CATEGORY_LEVELS}, and half the cases). Group them first.",
+            )
+
+
+def _suit(
+    specs: list[ModelSpec], sample: Sample, classes: Classes, problems: Problems
+) -> tuple[list[ModelSpec], dict[str, Flags | None], dict[str, list[str]]]:
+    """The models that can be built, their rows, and the swept-up columns that had to be passed over."""
+    data, suited, present = sample.data, [], {}
+    passed_over: dict[str, list[str]] = {}
+
+    def pass_over(column: str, why: str) -> bool:
+        if column not in passed_over.setdefault(why, []):
+            passed_over[why].append(column)
+        return True
+
+    def unsuited(column: str, spec: ModelSpec) -> bool:
+        if not data.is_text(column):
+            return False
+        if spec.screened:
+            return pass_over(column, "as text")
+        return names_cases(column, sample) and pass_over(column, "since their labels name single cases")
+
+    for spec in specs:
+        with problems.gathering():
+            if spec.swept:
+                terms = tuple(term for term in spec.terms if not unsuited(term.columns[0], spec))
+                if not terms:
+                    continue
+                spec = spec if terms == spec.terms else replace(spec, terms=terms)
+            present[spec.name] = present_rows(spec, sample)
+            own = sample.where(present[spec.name])
+            if not (cases := own.cases[own.training]).has_both:
+                if spec.swept and spec.screened and pass_over(spec.columns[0], "for want of values in both classes"):
+                    continue
+                raise _one_class(spec, sample, cases.positives, cases.negatives)
+            check_values(spec, own, classes)
+            if spec.kind == "logistic":
+                Design(spec, own, [own.training])
+            suited.append(spec)
+    built = {spec.index for spec in suited}
+    if not problems.found:
+        for index in sorted({spec.index for spec in specs} - built):
+            problems.add(data.file.place("models", index), "no column of numbers is left for this model. Name one.")
+    return suited, present, passed_over
+
+
+def _one_class(spec: ModelSpec, sample: Sample, positives: int, negatives: int) -> InputError:
+    gaps = [column for column in spec.columns if (sample.codes(column) < 0).any()]
+    return refuse(
+        sample.data.file.place("models", spec.index),
+        f"with values missing in {listed(gaps)}, model {quoted(spec.name)} is left with {positives:,} positive and "
+        f"{negatives:,} negative cases. It needs both classes: fill the gaps or leave the column out.",
+    )

@@ -1,0 +1,111 @@
+"""A design matrix made safe to fit, whatever the scale and offset of its columns, less those that add nothing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from roc_report.stats.arrays import Floats
+from roc_report.stats.logistic import blocks, solve
+
+LOG_ODDS_GRID = 2.0**40
+"""Log-odds are rounded to its reciprocal, so that scores equal in theory are equal in floats."""
+
+SPLINE_QUANTILES = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
+"""Harrell's outer quantile for each number of knots. The others are evenly spaced between."""
+
+
+class Basis(NamedTuple):
+    x: Floats
+    kept: list[int]
+    to_raw: Floats
+    """Turns coefficients of `x` into coefficients of the kept raw columns."""
+
+
+def condition(x: Floats, training: Sequence[slice]) -> Basis:
+    """Works in place on raw columns, one to a row of `x`, whose first row is all ones."""
+    to_raw = np.eye(len(x))
+    noise = np.zeros(len(x))
+
+    def rescale(j: int) -> float:
+        reach = float(max(x[j].max(), -x[j].min())) or 1.0
+        x[j] /= reach
+        to_raw[:, j] /= reach
+        return reach
+
+    for j in range(1, len(x)):
+        center = np.median(x[j, :: x.shape[1] // 1000 + 1])
+        x[j] -= center
+        to_raw[0, j] = -center
+        noise[j] = 1e-14 * abs(center) / rescale(j)
+    kept, products = list(range(len(x))), gram(x, training)
+    while weak := dependent(products[np.ix_(kept, kept)], 1e-6):
+        # Products lose half the digits, so judge a nearly dependent column by its actual remainder.
+        j, earlier = kept[weak[0]], kept[: weak[0]]
+        floor = 1e-9 * np.sqrt(products[j, j] / products[0, 0]) + noise[j]
+        for _ in range(2):
+            overlap = sum(x[earlier, rows] @ x[j, rows] for rows in blocks(training))
+            shares = solve(products[np.ix_(earlier, earlier)], np.asarray(overlap))
+            for i, share in zip(earlier, shares, strict=True):
+                x[j] -= share * x[i]
+            to_raw[:, j] -= to_raw[:, earlier] @ shares
+            floor += np.abs(shares) @ noise[earlier]
+        if np.sqrt(gram(x[j : j + 1], training)[0, 0] / products[0, 0]) <= floor:
+            kept.remove(j)
+        else:
+            noise[j] /= rescale(j)
+            products = gram(x, training)
+    return Basis(x if len(kept) == len(x) else x[kept], kept, to_raw[np.ix_(kept, kept)])
+
+
+def gram(x: Floats, spans: Sequence[slice]) -> Floats:
+    return sum((x[:, rows] @ x[:, rows].T for rows in blocks(spans)), np.zeros((len(x), len(x))))
+
+
+def dependent(products: Floats, tolerance: float) -> list[int]:
+    """The columns that earlier ones explain to within a share of their sum of squares."""
+    rest, found = products.copy(), []
+    for j in range(len(rest)):
+        if rest[j, j] <= tolerance * products[j, j]:
+            found.append(j)
+        else:
+            rest[j:, j:] -= np.outer(rest[j:, j], rest[j, j:] / rest[j, j])
+    return found
+
+
+def log_odds(x: Floats, beta: Floats) -> Floats:
+    """Column by column: a matrix product may round two equal rows differently."""
+    result = np.full(x.shape[1], beta[0])
+    for rows in blocks([slice(0, x.shape[1])]):
+        part = result[rows]
+        for column, coefficient in zip(x[1:, rows], beta[1:], strict=True):
+            part += coefficient * column
+        part[:] = on_grid(part)
+    return result
+
+
+def on_grid(values: Floats) -> Floats:
+    return np.rint(values * LOG_ODDS_GRID) / LOG_ODDS_GRID
+
+
+def spline_shares(knots: int) -> Floats:
+    return np.linspace(SPLINE_QUANTILES[knots], 1 - SPLINE_QUANTILES[knots], knots)
+
+
+def spline_weights(knots: Floats) -> Floats:
+    """For each curved column of a natural cubic spline, the weight of (x − knot)₊³ at every knot, as in rms."""
+    weights = np.eye(len(knots) - 2, len(knots))
+    weights[:, -2] = -(knots[-1] - knots[:-2]) / (knots[-1] - knots[-2])
+    weights[:, -1] = (knots[-2] - knots[:-2]) / (knots[-1] - knots[-2])
+    return weights
+
+
+def spline_columns(values: Floats, knots: Floats) -> list[Floats]:
+    width = knots[-1] - knots[0]
+    # Past the last knot the cubes cancel to a line, which is continued directly to keep its digits.
+    beyond = np.maximum(values - knots[-1], 0)
+    cubes = []
+    for knot in knots[:-1]:
+        reach = np.maximum(np.minimum(values, knots[-1]) - knot, 0) / width
+        cubes.append(reach * reach * (reach * width + 3 * beyond))
+    return [cubes[j] + weights[-2] * cubes[-1] for j, weights in enumerate(spline_weights(knots))]

@@ -1,0 +1,173 @@
+"""Logistic regression by Newton's method, summed in cache-sized blocks, with an exact test for separation."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from roc_report.stats.arrays import Floats
+from roc_report.stats.cases import Cases
+
+BLOCK = 1 << 14
+MOST_STEPS = 200
+
+
+def blocks(spans: Sequence[slice]) -> Iterator[slice]:
+    for span in spans:
+        for start in range(span.start, span.stop, BLOCK):
+            yield slice(start, min(start + BLOCK, span.stop))
+
+
+class Sums(NamedTuple):
+    deviance: float
+    gradient: Floats
+    information: Floats
+
+
+def added(parts: Sequence[Sums]) -> Sums:
+    deviance, gradient, information = map(sum, zip(*parts, strict=True))
+    return Sums(deviance, gradient, information)
+
+
+class Residuals(NamedTuple):
+    """For one case of each row."""
+
+    deviance: Floats
+    response: Floats
+    variance: Floats
+
+
+@dataclass(frozen=True)
+class Regression:
+    x: Floats
+    """One row for each coefficient, the intercept's first, and no entry beyond ±1."""
+    cases: Cases
+    spans: Sequence[slice]
+    """The cases to fit."""
+    offset: Floats | None = None
+
+    @property
+    def size(self) -> int:
+        return sum(span.stop - span.start for span in self.spans)
+
+    def residuals(self, beta: Floats, rows: slice) -> Residuals:
+        log_odds = beta @ self.x[:, rows]
+        if self.offset is not None:
+            log_odds += self.offset[rows]
+        sign = 2.0 * self.cases.positive[rows] - 1
+        against = -sign * log_odds
+        capped = np.clip(against, -300, 300)
+        odds = np.exp(capped)
+        total = 1 + odds
+        wrong = odds / total
+        return Residuals(2 * (np.log(total) + np.maximum(against - capped, 0)), sign * wrong, wrong / total)
+
+    def sums(self, beta: Floats) -> Sums:
+        parts = [Sums(0.0, np.zeros(len(beta)), np.zeros((len(beta), len(beta))))]
+        for rows in blocks(self.spans):
+            x, cases, (deviance, response, variance) = self.x[:, rows], self.cases[rows], self.residuals(beta, rows)
+            part = Sums(cases.total(deviance), x @ cases.weighted(response), (x * cases.weighted(variance)) @ x.T)
+            parts = [added([*parts, part])]
+        return parts[0]
+
+
+class Solution(NamedTuple):
+    beta: Floats
+    deviance: float
+    """Under separation, the limit that it tends to."""
+    iterations: int
+    separated: bool
+
+
+def solve(information: Floats, right: Floats) -> Floats:
+    """Raises LinAlgError unless the information is positive definite."""
+    if not (information.diagonal() > 1e-290).all():
+        raise np.linalg.LinAlgError
+    scale = information.diagonal() ** -0.5
+    scaled = information * scale[:, None] * scale
+    np.linalg.cholesky(scaled)
+    return (np.linalg.solve(scaled, (right.T * scale).T).T * scale).T
+
+
+def maximum_likelihood(problem: Regression, start: Floats | None = None, sums: Sums | None = None) -> Solution:
+    """`start` is a guess, and `sums` its sums if known. Separation is believed only from a start at zero."""
+    if start is None and problem.size > 8 * BLOCK:
+        start = _subsample_fit(problem)
+    if start is not None and not (solution := _newton(problem, start, sums or problem.sums(start), 12)).separated:
+        return solution
+    zero = np.zeros(len(problem.x))
+    return _newton(problem, zero, problem.sums(zero), MOST_STEPS)
+
+
+def _subsample_fit(problem: Regression) -> Floats | None:
+    picked, weights = [], []
+    for wanted in (False, True):
+        rows = np.concatenate([s.start + np.flatnonzero(problem.cases.positive[s] == wanted) for s in problem.spans])
+        stride = len(rows) // (2 * BLOCK) + 1
+        picked.append(rows[::stride])
+        weights.append(problem.cases[picked[-1]].weighted(np.full(len(picked[-1]), float(stride))))
+    rows = np.concatenate(picked)
+    cases = Cases(problem.cases.positive[rows], np.concatenate(weights))
+    offset = None if problem.offset is None else problem.offset[rows]
+    solution = maximum_likelihood(Regression(problem.x.take(rows, axis=1), cases, [slice(0, len(rows))], offset))
+    return None if solution.separated else solution.beta
+
+
+def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> Solution:
+    """A step that moves no case's log-odds by 1 proves that a finite optimum exists (see docs/methods.md).
+
+    Under separation the steps never shrink, though they gain less and less.
+    """
+    # The error left after a step is about its square.
+    settled = 1e-7 if problem.size <= BLOCK else 1e-4
+    no_gain = max(1e-10, 1e-15 * problem.cases.n)
+    counted = 0
+    for steps in range(1, most_steps + 1):
+        try:
+            step = solve(sums.information, sums.gradient)
+        except np.linalg.LinAlgError:
+            break
+        gain = float(step @ sums.gradient)
+        # R stops, and counts its iterations, by this rule.
+        counted = counted or (steps if gain < 1e-8 * (sums.deviance + 0.1) else 0)
+        if np.abs(step).sum() < settled:
+            return Solution(beta + step, sums.deviance - gain, counted or steps, False)
+        if gain < no_gain:
+            moved = max(np.abs(step @ problem.x[:, rows]).max() for rows in blocks(problem.spans))
+            return Solution(beta + step, sums.deviance - gain, counted or steps, bool(moved > 0.5))
+        if not beta.any() and problem.offset is None:
+            # This lands where R's first iteration does.
+            step *= (math.log(3) + 4 / 3) / 2
+        for _ in range(60):
+            trial = problem.sums(beta + step)
+            if trial.deviance <= sums.deviance * (1 + 1e-12):
+                break
+            step /= 2
+        beta, sums = beta + step, trial
+        if sums.deviance < 2 * math.log(2) and problem.offset is None:
+            # No case can be on the wrong side of a probability of one half.
+            return Solution(beta, 0.0, steps, True)
+    return Solution(beta, sums.deviance, most_steps, True)
+
+
+class Spread(NamedTuple):
+    covariance: Floats
+    """The inverse information or, with clusters, the sandwich."""
+    design_df: float
+    """The sum of the coefficients' design effects: their number, without clusters."""
+
+
+def spread(problem: Regression, beta: Floats, information: Floats) -> Spread:
+    inverse = solve(information, np.eye(len(beta)))
+    if problem.cases.cluster is None:
+        return Spread(inverse, len(beta))
+    rows = np.r_[tuple(problem.spans)]
+    cases = problem.cases[rows]
+    assert cases.cluster is not None
+    response = cases.weighted(np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.spans)]))
+    scores = np.array([np.bincount(cases.cluster, column[rows] * response) for column in problem.x])
+    clusters = np.count_nonzero(cases.cluster_sizes.any(axis=0))
+    scatter = scores @ scores.T * (clusters / (clusters - 1) if clusters > 1 else np.nan)
+    return Spread(inverse @ scatter @ inverse, float(np.trace(inverse @ scatter)))
