@@ -152,6 +152,7 @@ class _Sample:
         if len(alike) > 1 or 0 < number < len(self.rows) - _EDGE_ROWS:
             return False
         others = column[:number] + column[number + 1 :]
-        if len(set(others)) == len(others) or all(map(is_number, others)):
+        is_numbered = all(re.search("[0-9]", cell) for cell in others)
+        if all(map(is_number, others)) or (len(set(others)) == len(others) and (is_bare or is_numbered)):
             return True
         return is_bare and number == len(self.rows) - 1 and (is_total or not any(others))
