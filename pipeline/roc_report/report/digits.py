@@ -24,6 +24,10 @@ def _short_of(value: float, limit: int, places: int) -> str:
     return f"< {10**-more:.{more}f}" if limit == 100 else f"{0:.{places}f}"
 
 
+def _power(value: float, significant: int) -> int:
+    return int(f"{value:.{significant - 1}e}".partition("e")[2])
+
+
 def share_text(value: float | None) -> str:
     return DASH if value is None else _short_of(value * 100, 100, 1) + "%"
 
@@ -33,17 +37,21 @@ def index_text(value: float | None) -> str:
     return DASH if value is None else _short_of(value, 1, 3)
 
 
-def number_text(value: float | None, spread: float | None = None) -> str:
-    """To three significant digits: its own, or those of a smaller `spread` among the numbers beside it."""
+def plain_text(value: float | None, places: int = 3) -> str:
+    return DASH if value is None else _typeset(f"{value:z,.{places}f}")
+
+
+def number_text(value: float | None, spread: float | None = None, significant: int = 3) -> str:
+    """To some significant digits: its own, or those of a smaller `spread` among the numbers beside it."""
     if value is None:
         return DASH
     if value == 0:
         return "0"
     unit = min(abs(value), spread or math.inf)
-    places = 2 - math.floor(math.log10(float(f"{unit:.2e}")))
-    if 1e-4 <= abs(value) < 1e12:
+    places = significant - 1 - _power(unit, significant)
+    if 1e-4 <= abs(value) < 1e12 and places > -5:
         return _typeset(f"{value:,.{min(max(places, 0), 15)}f}")
-    return _typeset(f"{value:.{min(places + math.floor(math.log10(abs(value))), 15)}e}")
+    return _typeset(f"{value:.{min(places + _power(value, significant), 15)}e}")
 
 
 def exact_text(value: float) -> str:
@@ -51,8 +59,8 @@ def exact_text(value: float) -> str:
     if value == 0 or 1e-4 <= abs(value) < 1e7:
         return _typeset(f"{value + 0.0:,.15g}")
     mantissa, _, power = f"{value:.14e}".partition("e")
-    short = _typeset(f"{mantissa.rstrip('0').rstrip('.')}e{power}")
-    return min(short, _typeset(f"{value:,.15g}"), key=len)
+    mantissa = mantissa.rstrip("0").rstrip(".")
+    return _typeset(f"{mantissa}e{power}" if len(mantissa) <= 5 else f"{value:,.15g}")
 
 
 def count_text(value: float | None) -> str:
@@ -62,7 +70,10 @@ def count_text(value: float | None) -> str:
 def p_text(value: float | None) -> str:
     if value is None:
         return DASH
-    return "< 0.001" if value < 0.001 else "> 0.999" if 0.999 < value < 1 else f"{value:.3f}"
+    if value < 0.001 or 0.999 < value < 1:
+        return "< 0.001" if value < 0.001 else "> 0.999"
+    # "0.050" would hide on which side of the usual level it lies.
+    return f"{value:.{4 if round(value, 3) == 0.05 else 3}f}"
 
 
 def p_clause(value: float | None) -> str:
@@ -76,7 +87,7 @@ def signed(show: Show) -> Show:
 
 def points_text(value: float | None) -> str:
     """A difference of two shares, in percentage points."""
-    return DASH if value is None else _typeset(f"{value * 100 + 0.0:.1f}")
+    return plain_text(value and value * 100, 1)
 
 
 def interval_text(estimate: Estimate, show: Show = index_text) -> str:

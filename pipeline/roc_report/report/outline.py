@@ -8,7 +8,7 @@ from roc_report.stages.results import Cutoff, Figures, Model, Results
 
 MOST_UNFOLDED = 4
 LONGEST_ADJECTIVE = 24
-NO_ADJECTIVES = {"yes", "no", "true", "false", "not", "none", "case", "cases"}
+MERE_ANSWERS = {"yes", "true", "false", "not", "none", "case", "cases"}
 
 
 class Beside(NamedTuple):
@@ -37,19 +37,20 @@ def main_cutoff(model: Model, figures: Figures | None = None) -> Cutoff:
     return (figures or model.counted).cutoffs[model.main_cutoff]
 
 
+def on_leading_curve(model: Model) -> Cutoff:
+    """The main cutoff, counted in the way that the leading curve was."""
+    return main_cutoff(model, model.lead if refitted(model) else model.counted)
+
+
 def auc_name(model: Model) -> str:
     if model.on_test_set:
         return "test-set AUC"
     return "cross-validated AUC" if refitted(model) else "apparent AUC" if learns_scores(model) else "AUC"
 
 
-def _reads_as_adjective(name: str) -> bool:
-    return (
-        name[:1].isalpha()
-        and (len(name) > 2 or not name.isascii())
-        and len(name) <= LONGEST_ADJECTIVE
-        and name.casefold() not in NO_ADJECTIVES
-    )
+def _speaks_for_itself(name: str) -> bool:
+    letters = sum(map(str.isalpha, name))
+    return letters > (2 if name.isascii() else 0) and name.casefold() not in MERE_ANSWERS
 
 
 class Outline:
@@ -70,14 +71,19 @@ class Outline:
         self._pens = {model.name: nth_pen(position) for position, model in enumerate(colored)}
         self.ci = f"{study.confidence * 100:.10g}% CI"
         names = study.positive_name, study.negative_name
-        wordy = all(map(_reads_as_adjective, names))
-        self.positive, self.negative = names if wordy else [f"{study.outcome} = {name}" for name in names]
+        clear = all(map(_speaks_for_itself, names))
+        wordy = clear and all(name[0].isalpha() and len(name) <= LONGEST_ADJECTIVE for name in names)
+        self.positive, self.negative = names if clear else [f"{study.outcome} = {name}" for name in names]
         """The classes' names in tables and charts."""
         self.positive_word, self.negative_word = names if wordy else ("positive", "negative")
         """As in "the 212 Malignant cases", which would not read with a class called 1."""
 
     def pen(self, model: Model) -> Pen:
         return self._pens[model.name]
+
+    def solid(self, model: Model) -> Pen:
+        """For a chart of one model, where dashes would tell nothing apart."""
+        return self.pen(model)._replace(dash=())
 
     @cached_property
     def cross_validated(self) -> bool:

@@ -50,11 +50,16 @@ TABLES: dict[str, Callable[..., Iterable[Row]]] = _by_name(
     cutoffs.worked, cutoffs.origins, cutoffs.gray_zones, cutoffs.measures, cutoffs.at_prevalence, cutoffs.positions,
 )
 SENTENCES = _by_name(
-    findings.data_line, findings.classes, findings.trade, findings.comparison, findings.screen, findings.subgroups,
-    findings.fit, findings.history, methods.methods,
-    discussion.best_predictor, discussion.worse_error, discussion.best_model, discussion.improvements,
+    wording.answer, findings.data_line, findings.classes, findings.trade, findings.comparison, findings.screen,
+    findings.subgroups, findings.fit, findings.history, methods.methods,
+    discussion.best_predictor, discussion.worse_error, discussion.best_model,
+    discussion.more_information, discussion.more_cases, discussion.new_data,
 )
 # fmt: on
+
+
+def _typeset(text: str) -> Markup:
+    return Markup(wording.NAME.sub(r"<bdi>\1</bdi>", str(escape(text))))
 
 
 class _Gallery:
@@ -107,14 +112,13 @@ def render_page(
         "results": results,
         "outline": outline,
         "contents": shown,
-        "headline": wording.headline(results),
         "board": NoticeBoard(results.notices, shown),
         "drawn_predictors": list(analysis.predictors),
         "chart": chart,
         "charts": lambda name, subjects: [chart(name, subject) for subject in subjects],
         "resampled_charts": resampled_charts,
-        "rows": lambda name, *arguments, stacked=False: Table(_entry(TABLES, name)(outline, *arguments), stacked),
-        "say": lambda name, *arguments: _entry(SENTENCES, name)(outline, *arguments),
+        "rows": lambda name, *arguments: Table(_entry(TABLES, name)(outline, *arguments)),
+        "say": lambda name, *arguments: _typeset(_entry(SENTENCES, name)(outline, *arguments)),
         "note": lambda name: note_html(notes.pop(name)) if name in notes else "",
         "swatch": lambda model: swatch(outline.pen(model)),
         "stage": stage,

@@ -60,7 +60,7 @@ def _row(entry: Entry) -> Row:
 def render_index(entries: Sequence[Entry]) -> str:
     columns = dict.fromkeys(("Report", "Cases", "Leading model", "AUC", "Checks"))
     dates = [entry.results.provenance.date[:10] for entry in entries if entry.results]
-    table = Table(({**columns, **_row(entry)} for entry in entries), stacked=True)  # type: ignore[dict-item]
+    table = Table({**columns, **_row(entry)} for entry in entries)  # type: ignore[dict-item]
     return templating.render("index", {"table": table, "overview": _overview(entries), "date": max(dates, default="")})
 
 

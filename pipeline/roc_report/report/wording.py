@@ -1,5 +1,6 @@
-"""The sentences that the page and the terminal share. Plain text throughout."""
+"""The sentences that the page and the terminal share."""
 
+import re
 from collections.abc import Iterable
 
 from roc_report.report.digits import estimate_text, index_text, interval_text, p_clause, share_text
@@ -7,6 +8,14 @@ from roc_report.report.outline import Outline, auc_name, main_cutoff
 from roc_report.stages.results import Comparison, Model, Results
 
 __all__ = ["estimate_text", "headline", "share_text"]
+
+
+# Unicode's isolates. The page sets what lies between them apart, as a name may be any word in any script.
+NAME = re.compile("\u2068([^\u2068\u2069]*)\u2069")
+
+
+def marked(name: str) -> str:
+    return f"\u2068{name}\u2069"
 
 
 def joined(items: Iterable[str], most: int = 6) -> str:
@@ -26,7 +35,10 @@ def sentence(text: str) -> str:
 
 def headline(results: Results) -> str:
     """Which model leads, by how much and how surely."""
-    outline = Outline(results)
+    return NAME.sub(r"\1", answer(Outline(results)))
+
+
+def answer(outline: Outline) -> str:
     if not outline.with_auc:
         return " ".join(_calls(outline, model) for model in outline.ranked[:2])
     text = standing(outline, outline.with_auc)
@@ -38,14 +50,14 @@ def standing(outline: Outline, ranked: list[Model]) -> str:
     first = ranked[0]
     name, auc = auc_name(first), _auc(outline, first)
     if len(ranked) == 1:
-        return f"{first.name} has {'an' if name[0] in 'aA' else 'a'} {name} of {auc}.{_chance(first)}"
+        return f"{marked(first.name)} has {'an' if name[0] in 'aA' else 'a'} {name} of {auc}.{_chance(first)}"
     second = ranked[1]
     gap = (first.lead.auc.value or 0) - (second.lead.auc.value or 0)
     if abs(gap) < 1e-12:
-        lead = f"{first.name} and {second.name} share the highest {name}, {auc}."
+        lead = f"{marked(first.name)} and {marked(second.name)} share the highest {name}, {auc}."
     else:
         margin = index_text(gap) if gap >= 0.0005 else "less than 0.001"
-        lead = f"{first.name} has the highest {name}, {auc}, ahead of {second.name} by {margin}."
+        lead = f"{marked(first.name)} has the highest {name}, {auc}, ahead of {marked(second.name)} by {margin}."
     pair = outline.results.comparison(first.name, second.name)
     return f"{lead} {verdict(pair, first.name, len(outline.results.comparisons))}{_chance(first)}"
 
@@ -65,7 +77,7 @@ def verdict(pair: Comparison | None, ahead: str, pairs: int) -> str:
         return f"The data give no evidence of a difference between them ({test})."
     if pair.better != ahead:
         ground = "as the better fit" if nested else "on the cases they share"
-        return f"Even so, the data support {pair.better} {ground} ({test})."
+        return f"Even so, the data support {marked(pair.better)} {ground} ({test})."
     return f"The data support {'it as the better fit' if nested else 'a difference'} ({test})."
 
 
@@ -80,13 +92,13 @@ def _chance(model: Model) -> str:
     auc = model.lead.auc
     if model.lead.auc_approximate or auc.low is None or auc.high is None or not auc.low <= 0.5 <= auc.high:
         return ""
-    return f" The interval of {model.name} includes 0.5, the AUC of guessing."
+    return f" The interval of {marked(model.name)} includes 0.5, the AUC of guessing."
 
 
 def _calls(outline: Outline, model: Model) -> str:
     cutoff = main_cutoff(model)
     found, cleared = (share_text(cutoff.metrics[name].value) for name in ("sensitivity", "specificity"))
-    subject = model.name if model.kind == "predicted_class" else f"Calling positive {_whom(cutoff.call)}"
+    subject = marked(model.name) if model.kind == "predicted_class" else f"Calling positive {_whom(cutoff.call)}"
     return (
         f"{subject} finds {found} of the {outline.positive_word} cases and clears {cleared} of the "
         f"{outline.negative_word} ones{' in the test set' if model.on_test_set else ''}."

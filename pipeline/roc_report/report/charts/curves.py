@@ -10,7 +10,7 @@ from roc_report.report.drawing.lettering import shortened
 from roc_report.report.drawing.palette import BACKDROP, GUIDE, INK, MUTED, Pen
 from roc_report.report.drawing.plot import SQUARE, Plot
 from roc_report.report.drawing.scale import Scale
-from roc_report.report.outline import Outline, auc_name, main_cutoff, refitted
+from roc_report.report.outline import Outline, auc_name, main_cutoff, on_leading_curve, refitted
 from roc_report.stages.analysis import Analysis, Curve, Curves
 from roc_report.stages.results import Cutoff, GridPoint, Model
 
@@ -48,10 +48,6 @@ def _leading_curves(analysis: Analysis, model: Model) -> Curves:
     return drawings.validated or drawings.apparent
 
 
-def _on_leading_curve(model: Model) -> Cutoff:
-    return main_cutoff(model, model.lead if refitted(model) else model.counted)
-
-
 def _overlay(
     plot: Plot,
     outline: Outline,
@@ -82,12 +78,12 @@ def overlay(outline: Outline, analysis: Analysis, most: int = MOST_COLORED, titl
     for model in classifiers:
         plot.key(model.name, outline.pen(model), "point")
     for model in reversed(colored + classifiers):
-        plot.point(*roc_point(_on_leading_curve(model)), outline.pen(model), 100)
+        plot.point(*roc_point(on_leading_curve(model)), outline.pen(model), 100)
     return plot
 
 
 def roc(outline: Outline, analysis: Analysis, model: Model) -> Plot:
-    plot, pen = roc_square(model.name), outline.pen(model)
+    plot, pen = roc_square(model.name), outline.solid(model)
     drawings, curves = analysis.models[model.name], counted_curves(analysis, model)
     plot.area(curves.band.x, curves.band.low, curves.band.high, pen)
     name = "Apparent AUC" if refitted(model) else auc_name(model)
@@ -128,7 +124,7 @@ def precision_recall(outline: Outline, analysis: Analysis) -> Plot:
     figures = outline.with_auc[0].lead
     plot.rule(0, figures.positive / figures.n, 1, figures.positive / figures.n, GUIDE)
     for model in _overlay(plot, outline, analysis, MOST_COLORED, lambda curves: curves.precision_recall, average):
-        recall, precision = (_on_leading_curve(model).metrics[name].value for name in ("sensitivity", "ppv"))
+        recall, precision = (on_leading_curve(model).metrics[name].value for name in ("sensitivity", "ppv"))
         if recall is not None and precision is not None:
             plot.point(recall, precision, outline.pen(model), 100)
     plot.key("Guessing (the prevalence)", GUIDE)
@@ -138,11 +134,11 @@ def precision_recall(outline: Outline, analysis: Analysis) -> Plot:
 def calibration(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
     if (risk := analysis.models[model.name].risk) is None:
         return None
-    pen, intervals = outline.pen(model), risk.group_intervals
+    pen, intervals = outline.solid(model), risk.group_intervals
     # Where every risk is small, the corner that holds them is enlarged.
     reach = np.nanmax(np.concatenate([[0], risk.smooth.x, risk.smooth.y, risk.groups.x, intervals.high]))
     top = next((limit for limit in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if reach <= limit), 1)
-    plot = square("Predicted probability", "Observed share positive", model.name, top)
+    plot = square("Predicted probability", "Observed share positive", f"{model.name}: calibration", top)
     tallest = risk.spread.share.max(initial=0)
     for left, right, share in zip(risk.spread.edges, risk.spread.edges[1:], risk.spread.share, strict=False):
         if share and left < top:
@@ -166,12 +162,12 @@ def decision(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
     top = float(np.nanmax(np.concatenate([[1e-6], risk.net_benefit.y, risk.treat_all.y]))) * 1.08
     reach = float(risk.net_benefit.x.max(initial=0))
     x = Scale(0, 1 if reach > 0.9 else reach, "Probability at which one would act", percent=True)
-    plot = Plot(x, Scale(-top / 6, top, "Net benefit"), model.name, SQUARE)
+    plot = Plot(x, Scale(-top / 6, top, "Net benefit"), f"{model.name}: decision curve", SQUARE)
     nobody = Pen(INK, width=1)
     plot.rule(0, 0, x.high, 0, nobody)
-    for curve, pen in ((risk.treat_all, GUIDE._replace(width=1.5)), (risk.net_benefit, outline.pen(model))):
+    for curve, pen in ((risk.treat_all, GUIDE._replace(width=1.5)), (risk.net_benefit, outline.solid(model))):
         _line_above_floor(plot, curve, pen)
-    plot.key("Model", outline.pen(model))
+    plot.key("Model", outline.solid(model))
     plot.key("Treat all", GUIDE._replace(width=1.5))
     plot.key("Treat none", nobody)
     return plot

@@ -22,7 +22,7 @@ def stage(outline: Outline, analysis: Analysis, model: Model) -> Stage:
     found, curve = analysis.models[model.name].distribution, counted_curves(analysis, model).roc
     spread, divider = by_class(outline, found, model.score, "Scores by class", SQUARE - 22)
     roc = roc_square("ROC curve")
-    roc.line(curve.x, curve.y, outline.pen(model))
+    roc.line(curve.x, curve.y, outline.solid(model))
     places = []
     for point in model.grid:
         line = divider(dividing_value(model, found, point.threshold))

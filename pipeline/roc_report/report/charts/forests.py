@@ -98,7 +98,7 @@ def odds_ratios(outline: Outline, analysis: Analysis, model: Model) -> Plot | No
         x = Scale.around(
             [1, *extent, *(min(max(end, x.low / 3), x.high * 3) for end in _ends(trees))], x.title, log=True
         )
-    return _forest(trees, x, model.name, 1)
+    return _forest(trees, x, f"{model.name}: odds ratios", 1)
 
 
 def subgroups(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:

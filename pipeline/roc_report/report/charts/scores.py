@@ -90,7 +90,7 @@ def predictor(outline: Outline, analysis: Analysis, name: str) -> Plot:
 
 def scores(outline: Outline, analysis: Analysis, model: Model) -> Plot:
     found, cutoff = analysis.models[model.name].distribution, main_cutoff(model)
-    plot, divider = by_class(outline, found, model.score, model.name)
+    plot, divider = by_class(outline, found, model.score, f"{model.name}: scores by class")
     if cutoff.threshold is not None and (line := divider(dividing_value(model, found, cutoff.threshold))):
         plot.rule(*line, MARKER)
         plot.label(line[2], line[3], short_call(model, cutoff.call))
@@ -112,7 +112,7 @@ def sweep(outline: Outline, analysis: Analysis, model: Model) -> Plot:
         plot.upright(cutoff.threshold, MARKER)
         for name in ("sensitivity", "specificity"):
             plot.point(cutoff.threshold, cutoff.metrics[name].value or 0, SWEPT[name])
-        plot.label(cutoff.threshold, 0.42, short_call(model, cutoff.call))
+        plot.key(short_call(model, cutoff.call), MARKER)
     return plot
 
 

@@ -8,7 +8,7 @@ from roc_report.report.drawing.lettering import SIZE
 from roc_report.stats.arrays import Floats
 
 # Below and to the right first: that is the empty side of a ROC curve.
-DIRECTIONS = ((1, 1), (1, 0), (0, 1), (-1, -1), (1, -1), (0, -1), (-1, 0), (-1, 1))
+DIRECTIONS = ((1, 1), (1, 0), (0, 1), (-1, 0), (-1, -1), (1, -1), (0, -1), (-1, 1))
 NEAR = 7
 DISTANCES = (NEAR, 18, 32, 48, 66)
 

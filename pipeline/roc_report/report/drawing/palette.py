@@ -26,8 +26,13 @@ BACKDROP = Pen(FAINT, width=1)
 
 # The lengths share no factor, so that the combinations take long to repeat.
 COLORS = ("#332288", "#2f9784", "#cc6677", "#8c8c26", "#882255", "#117733", "#aa4499")
-DASHES = ((), (7, 3), (2, 2), (9, 3, 2, 3))
+DASHES = ((), (7, 3), (3, 2), (9, 3, 2, 3))
 SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down")
+
+
+def weight(shape: str) -> float:
+    """Vega sizes a symbol by its bounding box, which leaves pointed ones looking small."""
+    return 1 if shape == "circle" else 0.85 if shape == "square" else 1.5
 
 
 def nth_pen(position: int) -> Pen:

@@ -9,7 +9,7 @@ import numpy as np
 
 from roc_report.report.drawing.labels import NEAR, Box, Room
 from roc_report.report.drawing.lettering import BOLD, LINE, legible, shortened, width, wrapped
-from roc_report.report.drawing.palette import INK, MUTED, PAPER, Pen
+from roc_report.report.drawing.palette import INK, MUTED, PAPER, Pen, weight
 from roc_report.report.drawing.scale import Scale
 from roc_report.stats.arrays import Floats
 
@@ -114,7 +114,7 @@ class Plot:
         self._rule(0, self.height, self.width, self.height, Pen(MUTED, width=1))
         self._place_labels()
         for row, line in enumerate(self._heading):
-            self._text(4 - self.left, 13 - self.top + row * LINE, line, "left", weight="bold")
+            self._text(4 - self.left, 13 - self.top + row * LINE, line, "left", bold=True)
         if self.y.title:
             self._text(12 - self.left, self.height / 2, self.y.title, "center", angle=270)
         bottom = self.height + 20
@@ -125,7 +125,7 @@ class Plot:
         x_ticks = [
             (self.across(value), label)
             for value, label in self.x.ticks(self.width)
-            if self.across(value) + width(label) / 2 <= self.width + RIGHT + 2
+            if width(label) / 2 <= min(self.left + self.across(value), self.width + RIGHT + 2 - self.across(value))
         ]
         y_ticks = [(self.down(value), label) for value, label in self._y_ticks]
         parameters: dict[str, object] = {}
@@ -152,22 +152,26 @@ class Plot:
             box = room.beside(x, y, width(text) * (BOLD if needed else 1), needed=needed)
             if box is None:
                 continue
-            color, weight = (INK, "bold") if needed else (MUTED, "normal")
-            self._text((box.left + box.right) / 2, box.bottom - 3, text, "center", color=color, weight=weight)
+            self._text(
+                (box.left + box.right) / 2, box.bottom - 3, text, "center", color=INK if needed else MUTED, bold=needed
+            )
             nearest = min(max(x, box.left), box.right), min(max(y, box.top), box.bottom)
             if math.dist((x, y), nearest) > 2 * NEAR:
                 self._rule(x, y, *nearest, Pen(MUTED, width=0.7))
             if not needed:
-                self._point(x, y, Pen(MUTED), 24, hollow=False)
+                self._point(x, y, Pen(MUTED), 34, hollow=False)
 
     def _place_keys(self, bottom: int) -> int:
-        """Entries share a line if all of them fit on it, and are otherwise listed. Returns the lowest baseline."""
-        widths = [SWATCH + width(legible(key.text)) + 14 for key in self._keys]
-        in_a_row = sum(widths) <= WIDTH
-        needed = sum(widths) if in_a_row else max(widths)
-        x = max(min(0, WIDTH - needed - self.left), 4 - self.left)
+        """In one row if they fit, else in two columns or in one. Returns the lowest baseline."""
+        widths = [SWATCH + width(legible(key.text)) + 12 for key in self._keys]
+        for per_row in (len(widths) or 1, 2, 1):
+            columns = [max(widths[column::per_row], default=0) for column in range(per_row)]
+            if sum(columns) <= WIDTH - 24:
+                break
+        start = max(min(0, WIDTH - sum(columns) - self.left), 4 - self.left)
         for position, (text, pen, swatch) in enumerate(self._keys):
-            if position == 0 or not in_a_row:
+            x = start + sum(columns[: position % per_row])
+            if position % per_row == 0:
                 bottom += LINE + 2
             if swatch in ("line", "both"):
                 self._rule(x, bottom - 4, x + SWATCH - 6, bottom - 4, pen)
@@ -178,7 +182,6 @@ class Plot:
             for row, line in enumerate(wrapped(text, self.width + RIGHT - x - SWATCH)):
                 bottom += LINE if row else 0
                 self._text(x + SWATCH, bottom, line, "left")
-            x += widths[position] if in_a_row else 0
         return bottom
 
     def _add(self, layer: str, **row: object) -> None:
@@ -193,12 +196,14 @@ class Plot:
 
     def _point(self, x: float, y: float, pen: Pen, size: int, hollow: bool) -> None:
         color, outline = (PAPER, pen.color) if hollow else (pen.color, PAPER)
-        self._add("points", x=x, y=y, color=color, outline=outline, shape=pen.shape, size=size)
+        self._add("points", x=x, y=y, color=color, outline=outline, shape=pen.shape, size=size * weight(pen.shape))
 
     def _text(
-        self, x: float, y: float, text: str, align: str, *, color: str = INK, weight: str = "normal", angle: int = 0
+        self, x: float, y: float, text: str, align: str, *, color: str = INK, bold: bool = False, angle: int = 0
     ) -> None:
-        self._add("texts", x=x, y=y, text=text, align=align, color=color, fontWeight=weight, angle=angle)
+        self._add(
+            "texts", x=x, y=y, text=text, align=align, color=color, fontWeight="bold" if bold else "normal", angle=angle
+        )
 
 
 def _corners(pixels: Floats) -> Floats:

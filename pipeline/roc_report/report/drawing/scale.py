@@ -59,7 +59,12 @@ class Scale:
             )
 
         choices = ([(value, self._label(value)) for value in values if self.holds(value)] for values in self._choices())
-        return next(filter(roomy, choices))
+        crowded: Ticks = []
+        while not roomy(ticks := next(choices)):
+            crowded = ticks
+        # One tick tells nothing of the scale, so long labels are thinned instead.
+        thinned = (crowded[1::stride] for stride in range(2, len(crowded) - 1))
+        return ticks if len(ticks) > 1 else next(filter(roomy, thinned), ticks or crowded[:1])
 
     def _label(self, value: float) -> str:
         return exact_text(round(value * 100, 10)) + "%" if self.percent else exact_text(value)

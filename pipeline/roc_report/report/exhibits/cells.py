@@ -1,5 +1,6 @@
 """Rows to HTML. Done here and not in a template, since a screen has tens of thousands of cells."""
 
+import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from typing import NamedTuple
@@ -17,6 +18,9 @@ from roc_report.stats.metrics import METRICS
 APPROXIMATE = (
     "Approximate: with data like these the interval or test may not keep its level, so nothing is concluded from it."
 )
+MOST_COLUMNS_ON_PHONE = 3
+MOST_CARDS = 30
+LONG_WORD = re.compile(r"\S{22}")
 SYMBOLS = {
     "circle": "M9 5a4 4 0 0 0 8 0a4 4 0 0 0-8 0",
     "square": "M9.5 1.5h7v7h-7z",
@@ -87,8 +91,7 @@ class Table:
     On a phone a `stacked` table shows each row as a card, so its cells carry their column's heading.
     """
 
-    def __init__(self, rows: Iterable[Row], stacked: bool = False) -> None:
-        self.stacked = stacked
+    def __init__(self, rows: Iterable[Row]) -> None:
         every = list(rows)
         self.length = len(every)
         self.footnotes: dict[str, str] = {}
@@ -100,6 +103,7 @@ class Table:
             if any(cells := [row.get(heading) for row in every])
         }
         self.width = len(columns)
+        self.stacked = self.width > MOST_COLUMNS_ON_PHONE and self.length <= MOST_CARDS
         self.head = Markup("".join(_heading(heading, numeric) for heading, numeric in columns.items()))
         self.body = Markup("\n".join(self._row(row, list(columns)) for row in every))
 
@@ -111,10 +115,16 @@ class Table:
         cell = given if isinstance(given, Cell) else Cell(given or "")
         attributes = ' scope="row"' if tag == "th" else ""
         if self.stacked and tag == "td":
-            label = heading if isinstance(heading, str) else ", ".join(heading)
+            label = (
+                heading
+                if isinstance(heading, str)
+                else ", ".join(part for part in heading if not part.endswith("% CI"))
+            )
             attributes += f' data-label="{escape(label)}"'
         if cell.numeric:
             attributes += f' data-n="{"" if cell.order is None else format(cell.order, ".12g")}"'
+        elif LONG_WORD.search(cell.text) or LONG_WORD.search(cell.below):
+            attributes += ' class="long-word"'
         content = escape(cell.text) or (DASH if tag == "th" else "")
         if cell.pen:
             content = f'<span class="model">{swatch(cell.pen)!s}<span>{content}</span></span>'

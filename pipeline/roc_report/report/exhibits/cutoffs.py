@@ -26,11 +26,11 @@ def worked(outline: Outline, model: Model) -> Iterator[Row]:
 
 
 def _threshold(value: float | None, cutoff: Cutoff) -> str:
-    """To six digits, or to those of the rule where it needs more."""
+    """To four digits, or to those of the rule where it needs more."""
     if value is None:
         return "beyond all scores"
     needed = sum(map(str.isdigit, cutoff.call.rpartition(" ")[2].lstrip("-−0.")))
-    return exact_text(float(f"{value:.{min(max(needed, 6), 15)}g}"))
+    return exact_text(float(f"{value:.{min(max(needed, 4), 15)}g}"))
 
 
 def origins(outline: Outline) -> Iterator[Row]:
@@ -46,10 +46,16 @@ def origins(outline: Outline) -> Iterator[Row]:
                 "Model": named(outline, model),
                 "Positive if": cutoff.call,
                 "How it was set": Cell("chosen from the data", cutoff.label) if cutoff.chosen else cutoff.label,
-                ("Bootstrap interval", outline.ci): spread or None,
+                ("Bootstrap interval", outline.ci): Cell(spread, "levels counted from 1" * bool(model.levels))
+                if spread
+                else None,
                 "Just as good": joined(map(show, cutoff.ties), 20) or None,
                 ("In hindsight", "on the test set"): None if hindsight is None else show(hindsight),
             }
+
+
+def _limit(cutoff: Cutoff, idle_call: str) -> str:
+    return "(no cutoff reaches the aim)" if cutoff.call == idle_call else cutoff.call
 
 
 def gray_zones(outline: Outline) -> Iterator[Row]:
@@ -61,9 +67,13 @@ def gray_zones(outline: Outline) -> Iterator[Row]:
                 between = f"{zone.positive_between:,} positive, {zone.negative_between:,} negative"
                 yield {
                     "Model": named(outline, model)._replace(below=basis.lower()),
-                    "Ruled out unless": Cell(printed.rule_out.call, f"aim: {share_text(zone.sensitivity)} sensitivity"),
+                    "Ruled out unless": Cell(
+                        _limit(printed.rule_out, "everyone"), f"aim: {share_text(zone.sensitivity)} sensitivity"
+                    ),
                     ("Sensitivity", outline.ci): metric(zone.rule_out, "sensitivity"),
-                    "Ruled in if": Cell(printed.rule_in.call, f"aim: {share_text(zone.specificity)} specificity"),
+                    "Ruled in if": Cell(
+                        _limit(printed.rule_in, "no one"), f"aim: {share_text(zone.specificity)} specificity"
+                    ),
                     ("Specificity", outline.ci): metric(zone.rule_in, "specificity"),
                     ("Left between", outline.ci): estimate(zone.share_between, share_text),
                     "Cases between": between,

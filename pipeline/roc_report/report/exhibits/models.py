@@ -1,14 +1,17 @@
 """Tables of whole models: their AUCs, comparisons, fits and calibration."""
 
+import re
 from collections.abc import Iterator
+from functools import partial
 
-from roc_report.report.digits import index_text, number_text, p_text, points_text, share_text, signed
-from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Row, auc, estimate, metric, named, number, rule
-from roc_report.report.outline import Outline, beside, learns_scores, main_cutoff
+from roc_report.report.digits import index_text, number_text, p_text, plain_text, points_text, share_text, signed
+from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Row, auc, estimate, metric, named, number
+from roc_report.report.outline import Outline, beside, learns_scores, main_cutoff, on_leading_curve
 from roc_report.stages.results import Comparison, Model
 from roc_report.stats.estimate import Estimate
 
 MOST_SCREENED = 5000
+SHARES = ("sensitivity", "specificity")
 
 
 def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
@@ -17,7 +20,7 @@ def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
         row: Row = {
             "Model": named(outline, model),
             ("AUC", outline.ci): auc(model.lead) if outline.with_auc else None,
-            "Positive if": Cell(cutoff.call, "chosen from the data" if cutoff.chosen else cutoff.label),
+            "Positive if": Cell(_unbroken(cutoff.call), "chosen from the data" if cutoff.chosen else cutoff.label),
             "Sensitivity": metric(cutoff, "sensitivity", interval=False),
             "Specificity": metric(cutoff, "specificity", interval=False),
         }
@@ -28,7 +31,9 @@ def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
         yield row
 
 
-SHARES = ("sensitivity", "specificity")
+def _unbroken(call: str) -> str:
+    """In a narrow column the sign stays with its number."""
+    return re.sub(r"(?<= [<>≤≥]) ", "\N{NO-BREAK SPACE}", call)
 
 
 def ranking(outline: Outline) -> Iterator[Row]:
@@ -39,19 +44,21 @@ def ranking(outline: Outline) -> Iterator[Row]:
             "Model": named(outline, model),
             "Cases": number(model.lead.n),
             (lead, outline.ci): auc(model.lead),
-            "Standard error": number(model.lead.auc.se, number_text, "the AUC has no standard error here"),
+            "Standard error": number(
+                model.lead.auc.se, partial(number_text, significant=2), "the AUC has no standard error here"
+            ),
             ("Training AUC" if outline.tested else "Apparent AUC", outline.ci): auc(model.apparent) if differ else None,
         }
 
 
 def partial_aucs(outline: Outline) -> Iterator[Row]:
     for model in outline.with_auc:
-        if partial := model.lead.partial_auc:
+        if area := model.lead.partial_auc:
             yield {
                 "Model": named(outline, model),
-                "Range": f"{partial.focus} {' to '.join(map(share_text, partial.range))}",
-                "Partial AUC": number(partial.value, lambda area: number_text(area, 0.01), "a class has no cases"),
-                "Standardized": number(partial.standardized, index_text, "the curve lies below the diagonal there"),
+                "Range": f"{area.focus} {' to '.join(map(share_text, area.range))}",
+                "Partial AUC": number(area.value, number_text, "a class has no cases"),
+                "Standardized": number(area.standardized, index_text, "the curve lies below the diagonal there"),
             }
 
 
@@ -69,7 +76,9 @@ def _finding(pair: Comparison) -> str:
 
 def pairs(outline: Outline) -> Iterator[Row]:
     comparisons = outline.results.comparisons
-    for pair in comparisons if len(outline.with_auc) > 1 else []:
+    for pair in comparisons:
+        if "predicted_class" in (outline.by_name[pair.a].kind, outline.by_name[pair.b].kind):
+            continue
         yield {
             "Pair": f"{pair.a} − {pair.b}",
             "Shared cases": number(pair.n),
@@ -88,7 +97,7 @@ def nested(outline: Outline) -> Iterator[Row]:
             yield {
                 "Larger model": test.larger,
                 "Smaller model": pair.a if test.larger == pair.b else pair.b,
-                "χ²": number(test.statistic, lambda statistic: f"{statistic:,.2f}"),
+                "χ²": number(test.statistic, partial(plain_text, places=2)),
                 "Degrees of freedom": number(test.df),
                 "p": _p(pair, test.p),
                 ("Adjusted p", "Holm"): _p(pair, test.p_holm) if len(outline.results.comparisons) > 1 else None,
@@ -119,7 +128,8 @@ def screen(outline: Outline) -> Iterator[Row]:
             yield {
                 "Column": named(outline, model),
                 "Rank": number(found.rank),
-                ("AUC", outline.ci): auc(model.lead),
+                ("Training AUC" if outline.tested else "AUC", outline.ci): auc(model.apparent),
+                ("Test-set AUC", outline.ci): auc(model.lead) if model.on_test_set else None,
                 "Positive if": cutoff.call,
                 "Sensitivity": metric(cutoff, "sensitivity", interval=False),
                 "Specificity": metric(cutoff, "specificity", interval=False),
@@ -131,20 +141,18 @@ def screen(outline: Outline) -> Iterator[Row]:
 
 
 def coefficients(outline: Outline, model: Model) -> Iterator[Row]:
-    why = "too large or too uncertain to compute"
+    why, precise = "too large or too uncertain to compute", partial(number_text, significant=4)
     for term in model.fit.coefficients if model.fit else []:
         ratio = term.odds_ratio
         # A ratio such as 1.0004 for each unit needs the digits that set it apart from 1.
-        spread = abs(term.value) * 10 if abs(term.value) < 0.1 else None
-
-        def show(value: float | None, spread: float | None = spread) -> str:
-            return number_text(value, spread)
-
+        show = partial(
+            number_text, spread=min(max(abs(term.value), term.se or 0) * 10, 1) if abs(term.value) < 1 else None
+        )
         yield {
             "Term": term.name,
-            ("Estimate", outline.ci): estimate(Estimate(term.value, term.low, term.high), number_text),
-            "Standard error": number(term.se, number_text, why),
-            "z": number(term.z, lambda z: number_text(z and round(z, 2)), why),
+            ("Estimate", outline.ci): estimate(Estimate(term.value, term.low, term.high), precise),
+            "Standard error": number(term.se, precise, why),
+            "z": number(term.z, partial(plain_text, places=2), why),
             "p": number(term.p, p_text, why),
             ("Odds ratio", outline.ci): number(None, why=why) if ratio.value is None else estimate(ratio, show),
         }
@@ -155,34 +163,32 @@ def calibration(outline: Outline) -> Iterator[Row]:
         if (found := model.lead.calibration) and (model.validated or not learns_scores(model)):
             yield {
                 "Model": named(outline, model),
-                ("Brier score", outline.ci): estimate(found.brier),
-                ("Intercept", outline.ci): estimate(found.intercept),
-                ("Slope", outline.ci): estimate(found.slope),
+                ("Brier score", outline.ci): estimate(found.brier, number_text),
+                ("Intercept", outline.ci): estimate(found.intercept, plain_text),
+                ("Slope", outline.ci): estimate(found.slope, plain_text),
             }
 
 
 def average_precision(outline: Outline) -> Iterator[Row]:
     for model in outline.with_auc:
         if found := model.lead.average_precision:
-            cutoff = main_cutoff(model)
+            cutoff = on_leading_curve(model)
             yield {
                 "Model": named(outline, model),
                 "Average precision": estimate(found),
-                "Positive if": cutoff.call,
-                "Precision": metric(cutoff, "ppv", interval=False),
-                "Recall": metric(cutoff, "sensitivity", interval=False),
+                ("Precision", "at the main cutoff"): metric(cutoff, "ppv"),
+                ("Recall", "at the main cutoff"): metric(cutoff, "sensitivity"),
             }
 
 
 def subgroups(outline: Outline, model: Model) -> Iterator[Row]:
     for group in model.lead.subgroups:
-        for position, cutoff in enumerate(group.cutoffs):
-            first = position == 0
-            yield {
-                "Subgroup": f"{group.column} = {group.level}",
-                ("Cases", "positive"): Cell(f"{group.n:,}", f"{group.positive:,}", True, group.n) if first else None,
-                ("AUC", outline.ci): estimate(group.auc) if first and model.kind != "predicted_class" else None,
-                "Positive if": rule(model.counted.cutoffs[position]) if len(group.cutoffs) > 1 else None,
-                ("Sensitivity", outline.ci): metric(cutoff, "sensitivity"),
-                ("Specificity", outline.ci): metric(cutoff, "specificity"),
-            }
+        cutoff = group.cutoffs[model.main_cutoff]
+        yield {
+            "Subgroup": f"{group.column} = {group.level}",
+            "Cases": number(group.n),
+            "Positive": number(group.positive),
+            ("AUC", outline.ci): None if model.kind == "predicted_class" else estimate(group.auc),
+            ("Sensitivity", outline.ci): metric(cutoff, "sensitivity"),
+            ("Specificity", outline.ci): metric(cutoff, "specificity"),
+        }

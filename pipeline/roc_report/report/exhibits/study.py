@@ -52,8 +52,10 @@ def predictors(outline: Outline) -> Iterator[Row]:
     numeric = [predictor for predictor in outline.results.predictors if predictor.levels is None]
     any_missing = any(predictor.positive.missing or predictor.negative.missing for predictor in numeric)
     for predictor in numeric[:MOST_PREDICTORS]:
-        show = partial(number_text, spread=min(map(_spread, (predictor.positive, predictor.negative))))
+        narrowest = min(map(_spread, (predictor.positive, predictor.negative)))
         for name, summary in ((outline.positive, predictor.positive), (outline.negative, predictor.negative)):
+            # Both classes get the same digits, unless an outlier has stretched one of them.
+            show = partial(number_text, spread=max(narrowest, _spread(summary) / 10))
             why = "too few cases of this class have a value"
             yield {
                 "Predictor": predictor.name,
@@ -71,7 +73,7 @@ def predictors(outline: Outline) -> Iterator[Row]:
 
 
 def _spread(summary: ClassSummary) -> float:
-    return summary.sd or float("inf")
+    return summary.sd or abs(summary.mean or 1) / 1000
 
 
 def levels(outline: Outline) -> Iterator[Row]:

@@ -2,13 +2,12 @@
 
 from roc_report.report.digits import index_text, interval_text, share_text
 from roc_report.report.outline import Outline, auc_name, learns_scores, main_cutoff
-from roc_report.report.wording import counted, joined, standing
-from roc_report.stages.results import Model
+from roc_report.report.wording import counted, joined, marked, standing
 
 
 def best_predictor(outline: Outline) -> str:
     singles = [model for model in outline.with_auc if len(model.columns) == 1 and model.kind != "probability"]
-    return standing(outline, singles) if len(singles) > 1 else ""
+    return f"Of the single predictors, {standing(outline, singles)}" if len(singles) > 1 else ""
 
 
 def worse_error(outline: Outline) -> str:
@@ -16,7 +15,7 @@ def worse_error(outline: Outline) -> str:
     cutoff = main_cutoff(model)
     where = "" if model.kind == "predicted_class" else f"With the rule “{cutoff.call}”, "
     return (
-        f"{where}{model.name} misses {counted(cutoff.fn, f'{outline.positive_word} case')} and wrongly flags "
+        f"{where}{marked(model.name)} misses {counted(cutoff.fn, f'{outline.positive_word} case')} and wrongly flags "
         f"{counted(cutoff.fp, f'{outline.negative_word} case')}{' in the test set' if model.on_test_set else ''}. "
         "Which error is worse depends on what follows from each, and the data cannot tell that."
     )
@@ -29,7 +28,7 @@ def best_model(outline: Outline) -> str:
     parts = [_best_at(outline, metric, basis) for metric in ("sensitivity", "specificity")]
     if len(outline.with_auc) > 1:
         first = outline.with_auc[0]
-        level = [model.name for model in outline.with_auc if model.lead.auc.value == first.lead.auc.value]
+        level = [marked(model.name) for model in outline.with_auc if model.lead.auc.value == first.lead.auc.value]
         parts.append(
             f"By {auc_name(first)}, which depends on no cutoff, {joined(level)} rank{'s' * (len(level) == 1)} first "
             f"with {index_text(first.lead.auc.value)}."
@@ -45,22 +44,17 @@ def _best_at(outline: Outline, metric: str, basis: str) -> str:
     first, *others = sorted(known, key=lambda name: -known[name])
     level = [name for name in known if known[name] == known[first]]
     opening = "At each model’s main cutoff, the" if metric == "sensitivity" else "The"
-    text = f"{opening} highest {basis}{metric}, {share_text(known[first])}, belongs to {joined(level)}"
+    text = f"{opening} highest {basis}{metric}, {share_text(known[first])}, belongs to {joined(map(marked, level))}"
     pair = outline.results.comparison(first, others[0]) if others and len(level) == 1 else None
     test = pair.mcnemar.get(metric) if pair else None
     if pair is None or test is None or test.p is None or pair.approximate:
         return f"{text}."
     finding = "supports a difference" if test.differs else "gives no evidence of a difference"
-    return f"{text}; McNemar’s test {finding} from {others[0]} ({share_text(known[others[0]])})."
+    return f"{text}; McNemar’s test {finding} from {marked(others[0])} ({share_text(known[others[0]])})."
 
 
-def improvements(outline: Outline) -> list[tuple[str, str]]:
-    """Each idea, with what this run says of it."""
-    ideas = {"More information": _information, "More cases": _cases, "A test on new data": _validation}
-    return [(idea, text) for idea, evidence in ideas.items() if (text := evidence(outline, outline.ranked[0]))]
-
-
-def _information(outline: Outline, model: Model) -> str:
+def more_information(outline: Outline) -> str:
+    model = outline.ranked[0]
     gains = [
         (test.larger, pair.a if test.larger == pair.b else pair.b)
         for pair in outline.results.comparisons
@@ -68,16 +62,17 @@ def _information(outline: Outline, model: Model) -> str:
     ]
     cutoff = main_cutoff(model)
     text = (
-        f"{model.name} uses {counted(len(model.columns), 'column')} and makes "
+        f"The leading model uses {counted(len(model.columns), 'column')} and makes "
         f"{counted(cutoff.fp + cutoff.fn, 'wrong call')} in {model.counted.n:,}."
     )
     if gains:
         larger, smaller = min(gains, key=lambda names: [outline.results.ranking.index(name) for name in names])
-        text += f" Adding terms has helped here: {larger} fits better than {smaller}."
+        text += f" Adding terms has helped here: {marked(larger)} fits better than {marked(smaller)}."
     return text
 
 
-def _cases(outline: Outline, model: Model) -> str:
+def more_cases(outline: Outline) -> str:
+    model = outline.ranked[0]
     figures = model.lead
     fewest, word = min((figures.positive, outline.positive_word), (figures.negative, outline.negative_word))
     metric = "sensitivity" if word == outline.positive_word else "specificity"
@@ -86,12 +81,13 @@ def _cases(outline: Outline, model: Model) -> str:
         return ""
     return (
         f"With {counted(fewest, f'{word} case')} to judge it on, the "
-        f"{'validated ' if model.validated else ''}{metric} of {model.name} could be anywhere from {interval} "
+        f"{'validated ' if model.validated else ''}{metric} could be anywhere from {interval} "
         f"({outline.ci})."
     )
 
 
-def _validation(outline: Outline, model: Model) -> str:
+def new_data(outline: Outline) -> str:
+    model = outline.ranked[0]
     if model.validated is None:
         return "These figures were not validated on other cases."
     apparent, validated = model.apparent.auc.value, model.validated.auc.value
@@ -103,6 +99,6 @@ def _validation(outline: Outline, model: Model) -> str:
     if apparent is None or validated is None or not (learns_scores(model) or model.on_test_set):
         return source
     return (
-        f"The AUC of {model.name} is {index_text(apparent)} on the cases it was built on and "
+        f"The AUC is {index_text(apparent)} on the cases it was built on and "
         f"{index_text(validated)} on cases held out. {source}"
     )

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from roc_report.report.digits import index_text, p_clause, share_text
+from roc_report.report.digits import p_clause, plain_text, share_text
 from roc_report.report.outline import Outline
-from roc_report.report.wording import counted, joined, sentence, standing
+from roc_report.report.wording import counted, joined, marked, sentence, standing
 from roc_report.stages.results import Cutoff, Model
 from roc_report.stats.estimate import ChiSquare
 
@@ -81,7 +81,7 @@ def comparison(outline: Outline) -> str:
             f"{name} across the curves, of whether their AUCs differ at all, gives {chi_square(results.overall_test)}."
         )
     if results.reference:
-        parts.append(f"With this many models, each is compared with {results.reference} only.")
+        parts.append(f"With this many models, each is compared with {marked(results.reference)} only.")
     return " ".join(parts)
 
 
@@ -124,7 +124,7 @@ def fit(outline: Outline, model: Model) -> str:
     method = "Firth’s penalised likelihood" if found.method == "firth" else "maximum likelihood"
     cases = counted(model.apparent.n, "training case" if model.on_test_set else "case")
     residuals = ", ".join(
-        f"{name} {index_text(value)}"
+        f"{name} {plain_text(value)}"
         for name, value in zip(
             ("minimum", "lower quartile", "median", "upper quartile", "maximum"),
             found.deviance_residuals.values(),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from roc_report.report.digits import exact_text, share_text
 from roc_report.report.outline import Outline, learns_scores
-from roc_report.report.wording import counted, joined
+from roc_report.report.wording import counted, joined, marked
 
 KINDS = {
     "predictor": "taken as measured",
@@ -14,7 +14,7 @@ KINDS = {
 
 
 def methods(outline: Outline) -> str:
-    steps = (_cases, _models, _cutoffs, _validation, _intervals, _tests, _extras)
+    steps = (_cases, _models, _cutoffs, _intervals, _validation, _tests, _extras)
     version = outline.results.provenance.versions.get("roc-report", "")
     closing = f"Intervals are at the {outline.ci.removesuffix(' CI')} level. The analysis used roc-report {version}"
     seeded = _resampled(outline) or outline.study.validation.kind in ("folds", "holdout")
@@ -62,7 +62,7 @@ def _models(outline: Outline) -> Iterator[str]:
         yield f"Whether higher or lower values are positive was decided from the data for {joined(learnt, 4)}."
     for method, name in (("maximum_likelihood", "maximum likelihood"), ("firth", "Firth’s penalised likelihood")):
         if fits := [model for model in outline.fitted if model.fit and model.fit.method == method]:
-            named = (f"{model.name} (on {joined(model.terms, 10)})" if len(fits) < 4 else model.name for model in fits)
+            named = (marked(model.name) + f" (on {joined(model.terms, 10)})" * (len(fits) < 5) for model in fits)
             yield f"Logistic regression by {name} gave the model{'s' * (len(fits) > 1)} {joined(named)}."
     if outline.fitted:
         yield f"Odds ratios have Wald intervals{' from sandwich standard errors' if outline.study.cluster else ''}."
@@ -71,7 +71,8 @@ def _models(outline: Outline) -> Iterator[str]:
 def _cutoffs(outline: Outline) -> Iterator[str]:
     cutoffs = [(model, cutoff) for model in outline.scored for cutoff in model.apparent.cutoffs]
     if stated := list(dict.fromkeys(cutoff.call for _, cutoff in cutoffs if not cutoff.chosen)):
-        yield f"Stated in advance {'were the cutoffs' if stated[1:] else 'was the cutoff'} {joined(stated)}."
+        subject = f"cutoffs {joined(stated)} were" if stated[1:] else f"cutoff {stated[0]} was"
+        yield f"The {subject} stated in advance."
     if rules := list(dict.fromkeys(cutoff.label for _, cutoff in cutoffs if cutoff.chosen)):
         data = "training data" if outline.tested else "data"
         yield f"{'Other cutoffs' if stated else 'Cutoffs'} were chosen from the {data} ({'; '.join(rules)})."

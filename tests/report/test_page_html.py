@@ -1,0 +1,166 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from html import escape, unescape
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import roc_report
+from roc_report.config.sections import SECTIONS
+from roc_report.errors import InputError
+from roc_report.report.page import render_page
+from roc_report.report.renderer import ChartRenderer
+from roc_report.stages.results import Change, History, Notice, PastModel, PastRun
+from roc_report.stats.estimate import Estimate
+
+
+def sections_of(page):
+    return dict(re.findall(r'<section id="(\w+)">(.*?)</section>', page, re.DOTALL))
+
+
+def words(html):
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
+
+
+def amended(analysis, **changes):
+    return replace(analysis, results=replace(analysis.results, **changes))
+
+
+def test_every_page_is_marked_and_has_no_stray_values(page_of, any_study):
+    page = page_of(any_study)
+    assert b'<meta name="generator" content="roc-report">' in page.encode()[:500]
+    text = words("".join(sections_of(page).values()))
+    assert not re.findall(
+        r".{0,30}(?:\b(?:nan|NaN|inf|null\b(?! dev)|Undefined\()\b|\bNone\b(?! of)|p = 0\.000).{0,30}", text
+    )
+    assert "<!--chart" not in page
+
+
+def test_sections_come_in_reading_order_and_only_where_they_apply(page_of):
+    assert list(sections_of(page_of("breast_cancer"))) == [
+        name for name in SECTIONS if name not in ("screen", "subgroups", "history")
+    ]
+    assert list(sections_of(page_of("calls_only"))) == [
+        *("summary", "data", "errors", "sensitivity", "discussion", "measures", "methods")
+    ]
+    assert "calibration" not in sections_of(page_of("unvalidated"))
+
+
+def test_no_notice_is_lost_with_its_section(analysis_of, renderer):
+    notices = [
+        Notice("a", "radius", "Beside radius.", "errors"),
+        Notice("b", "radius", "Homeless.", "roc"),
+        Notice("c", None, "Grave.", "errors", serious=True),
+    ]
+    shown = sections_of(render_page(amended(analysis_of("breast_cancer"), notices=notices), renderer, ["errors"]))
+    assert list(shown) == ["summary", "errors"]
+    assert [text in shown["summary"] for text in ("Beside radius.", "Homeless.", "Grave.")] == [False, True, True]
+    assert shown["errors"].index("Beside radius.") < shown["errors"].index("radius_mean")
+    assert "Grave." in shown["errors"]
+
+
+def test_a_failed_check_stands_above_the_headline(analysis_of, page_of):
+    failed = next(check for check in analysis_of("everything").results.checks if not check.passed)
+    text = words(sections_of(page_of("everything"))["summary"])
+    assert text.index(f"Check failed. {failed.text}") < text.index("highest")
+
+
+def test_an_undefined_figure_is_a_dash_with_its_reason(page_of):
+    measures = sections_of(page_of("everything"))["measures"]
+    mark = re.search(r"<sup>(\w)</sup> Undefined, because nobody is called positive", measures)[1]
+    assert f"–<sup>{mark}</sup>" in measures
+
+
+def test_markup_stays_text(analysis_of, page_of):
+    page = page_of("awkward")
+    assert "<img" not in page
+    assert ">1337" not in page
+    assert 'href="javascript' not in page
+    assert page.count("</script>") == 1
+    assert escape(analysis_of("awkward").results.title, quote=False) in page.replace("&#34;", '"')
+    assert "<h3>Aim</h3>" in page
+    assert "<strong>bold</strong>" in page
+
+
+def test_history_shows_what_changed(analysis_of, renderer):
+    def run(date, auc, changed):
+        return PastRun(date, 569, 0.37, [PastModel("radius", Estimate(auc), 0.8, None, 14.0, "x > 14")], False, changed)
+
+    history = History(
+        [run("2030-01-01", 0.95, False), run("2030-01-02", 0.9, True)], [Change("radius", "auc", 0.95, 0.9, -0.05)]
+    )
+    page = render_page(amended(analysis_of("breast_cancer"), history=history), renderer, ["history"])
+    section = sections_of(page)["history"]
+    assert "on 2030-01-01, the data have changed, and the config has not" in words(section)
+    assert "radius AUC 0.950 0.900 −0.050" in words(section)
+    assert re.findall(r'role="img" aria-label="(\w+)', section) == ["AUC", "Sensitivity", "Prevalence", "Cutoff"]
+
+
+def test_same_bytes_from_another_renderer_and_from_two_threads(analysis_of, page_of):
+    names = ["held_out", "breast_cancer"]
+    analyses = [analysis_of(name) for name in names]
+    with ChartRenderer() as fresh, ThreadPoolExecutor(2) as threads:
+        pages = list(threads.map(lambda analysis: render_page(analysis, fresh), analyses))
+    assert pages == [page_of(name) for name in names]
+
+
+def test_size_does_not_follow_the_rows(page_of, renderer):
+    rng = np.random.default_rng(1)
+    sick = rng.random(200_000) < 0.37
+    data = pd.DataFrame({"y": sick, "a": rng.normal(12 + 5 * sick, 2), "b": rng.lognormal(sick - 3, 0.5)})
+    models = [{"predictor": "a", "cutoffs": [15, 11, "closest_topleft"]}, {"predictor": "b"}, {"logistic": ["a", "b"]}]
+    large = roc_report.analyze(
+        {"dataset": "frame", "outcome": "y", "positive_class": "true", "models": models}, data=data
+    )
+    small = len(page_of("breast_cancer").encode())
+    assert small < 600_000
+    assert len(render_page(large, renderer).encode()) < 1.5 * small
+
+
+@pytest.fixture
+def with_files(analysis_of, renderer, tmp_path):
+    def render(files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, encoding="utf-8-sig")
+        return render_page(analysis_of("breast_cancer"), renderer, ["data", "roc"], tmp_path)
+
+    return render
+
+
+def test_a_folder_replaces_a_section_and_adds_css(with_files):
+    page = with_files(
+        {
+            "data.html.j2": "<p>Ours: {{ count(results.rows.used) }}</p>",
+            "roc.html.j2": 'Before. {% include "built-in/roc.html.j2" %}',
+            "house.css": "h1 { color: teal } /* </style> */",
+        }
+    )
+    assert "Ours: 569" in sections_of(page)["data"]
+    assert "Before. <p>Every cutoff" in sections_of(page)["roc"]
+    assert "h1 { color: teal }" in page
+    assert page.count("</style>") == 1
+
+
+@pytest.mark.parametrize(
+    ("template", "finding"),
+    [
+        ("{% if %}", "Expected an expression"),
+        ("{{ resluts.title }}", "'resluts' is undefined"),
+        ("{{ 1 / 0 }}", "division by zero"),
+        ('{{ chart("rock") }}', 'Did you mean "roc"'),
+        ('{% include "../outside.txt" %}', "no template is called"),
+        ("{{ chart.__globals__ }}", "unsafe"),
+        ("{{ results.models.clear() }}", "unsafe"),
+    ],
+)
+def test_a_mistake_in_a_template_names_its_file_and_line(with_files, tmp_path, template, finding):
+    with pytest.raises(InputError, match=finding) as caught:
+        with_files({"data.html.j2": f"<p>\n{template}"})
+    assert caught.value.problems[0].place == f"{tmp_path.name}/data.html.j2:2"
+
+
+def test_a_misnamed_template_is_not_ignored(with_files):
+    with pytest.raises(InputError, match=r'Did you mean "discussion\.html\.j2"'):
+        with_files({"discusion.html.j2": ""})

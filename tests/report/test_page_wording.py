@@ -1,0 +1,118 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from roc_report.report import digits
+from roc_report.report.outline import Outline
+from roc_report.report.prose.findings import trade
+from roc_report.report.prose.methods import methods
+from roc_report.report.wording import estimate_text, headline, joined, share_text
+from roc_report.stats.estimate import Estimate
+
+
+@pytest.mark.parametrize(
+    ("show", "value", "text"),
+    [
+        (share_text, 0.849, "84.9%"),
+        (share_text, None, "–"),
+        (share_text, 1, "100.0%"),
+        (share_text, 0.99996, "99.996%"),
+        (share_text, 1 - 1e-12, "> 99.9999%"),
+        (share_text, 1e-12, "< 0.0001%"),
+        (digits.index_text, 0.9998, "0.9998"),
+        (digits.index_text, -0.25, "−0.250"),
+        (digits.index_text, -1e-17, "0.000"),
+        (digits.p_text, 0, "< 0.001"),
+        (digits.p_text, 0.0432, "0.043"),
+        (digits.number_text, 1234.5678, "1,235"),
+        (digits.number_text, 0.099996, "0.100"),
+        (digits.number_text, -3.21e-9, "−3.21e−9"),
+        (digits.exact_text, 2e9, "2e9"),
+        (digits.exact_text, 1000000000.5, "1,000,000,000.5"),
+    ],
+)
+def test_digits(show, value, text):
+    assert show(value) == text
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.floats(0, 1, exclude_min=True, exclude_max=True))
+def test_a_share_is_never_rounded_to_all_or_none(value):
+    text = share_text(value)
+    assert text[0] in "<>" or 0 < float(text[:-1]) < 100
+
+
+def test_an_estimate_shows_the_ends_it_has():
+    assert estimate_text(Estimate(0.9375, 0.9141, 0.9549)) == "0.938 (0.914 to 0.955)"
+    assert estimate_text(Estimate(0.9375, 0.9141)) == "0.938 (0.914 or more)"
+    assert estimate_text(Estimate(None)) == "–"
+
+
+def test_long_lists_are_cut():
+    assert [joined("abcde"[:n], 3) for n in (1, 2, 3, 5)] == ["a", "a and b", "a, b and c", "a, b and 3 more"]
+
+
+@pytest.fixture
+def cancer(analysis_of):
+    return analysis_of("breast_cancer").results
+
+
+def with_pairs(results, **changes):
+    return replace(results, comparisons=[replace(pair, **changes) for pair in results.comparisons])
+
+
+def test_headline_names_the_leader_its_margin_and_the_leading_test(cancer):
+    first, second = (cancer.model(name).lead.auc.value for name in ("combined", "radius"))
+    text = headline(cancer)
+    assert text.startswith(f"combined has the highest cross-validated AUC, {first:.3f} (95% CI ")
+    assert f"ahead of radius by {first - second:.3f}" in text
+    assert "likelihood-ratio test, adjusted p < 0.001" in text
+
+
+@pytest.mark.parametrize(
+    ("changes", "phrase"),
+    [
+        ({"better": None}, "no evidence of a difference"),
+        ({"better": None, "approximate": True}, "no conclusion is drawn"),
+        ({"better": None, "likelihood_ratio": None, "p_holm": None, "reason": "why not"}, "cannot be tested: why not"),
+    ],
+)
+def test_a_small_p_alone_claims_nothing(cancer, changes, phrase):
+    text = headline(with_pairs(cancer, **changes))
+    assert phrase in text
+    assert "support" not in text
+    assert "equal" not in text
+
+
+def test_the_supported_model_may_have_the_lower_auc(cancer):
+    assert "Even so, the data support radius" in headline(with_pairs(cancer, better="radius"))
+
+
+def test_headline_of_one_model(analysis_of):
+    assert headline(analysis_of("unvalidated").results).startswith("fit has an apparent AUC of ")
+    assert "AUC" not in headline(analysis_of("calls_only").results)
+
+
+def test_moving_the_cutoff_is_told_in_cases(cancer):
+    text = trade(Outline(cancer), cancer.model("radius"))
+    assert "“radius_mean > 15” to “radius_mean > 14.15” finds 19 more Malignant cases" in text
+
+
+@pytest.mark.parametrize(
+    ("study", "said", "unsaid"),
+    [
+        ("breast_cancer", ["10-fold", "DeLong’s", "Holm", "likelihood-ratio", "bootstrap"], ["cluster", "Firth"]),
+        ("everything", ["Obuchowski", "whole clusters", "sandwich", "Partial AUC", "gray zone"], ["DeLong’s"]),
+        ("held_out", ["test cases drawn at random"], ["fold", "Holm"]),
+        ("unvalidated", ["No validation", "optimistic"], ["fold", "McNemar", "paired"]),
+        ("calls_only", ["Clopper-Pearson"], ["AUC", "bootstrap", "Logistic"]),
+        ("screen", ["Benjamini-Hochberg", "selection"], ["Logistic"]),
+        ("four_rows", ["Firth", "Newcombe"], ["fold"]),
+    ],
+)
+def test_methods_say_what_the_run_did(analysis_of, study, said, unsaid):
+    text = methods(Outline(analysis_of(study).results))
+    assert [phrase for phrase in said if phrase not in text] == []
+    assert [phrase for phrase in unsaid if phrase in text] == []
