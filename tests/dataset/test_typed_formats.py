@@ -187,7 +187,7 @@ def test_value_labels(tmp_path, kind):
     table = read(tmp_path / f"d.{kind}", missing=["unknown"])
     assert (labels(table), numbers(table, "y"), numbers(table)) == (["Sick", "Well", "Well"], [2, 1, 1], [40, 50, None])
     assert table.labels("y").find("sick") == table.labels("y").find("2.0") == 1
-    assert (table.is_text("y"), table.is_text("x")) == (True, False)
+    assert (table.is_text("y"), table.is_coded("y"), table.is_text("x")) == (True, True, False)
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):

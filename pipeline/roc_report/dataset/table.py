@@ -113,6 +113,10 @@ class Table:
             return stored.keys() <= self._value_labels(column).keys() or self._columns[column].is_text()
         return self._columns[column].is_text()
 
+    def is_coded(self, column: str) -> bool:
+        """True for numbers with value labels, which serve both as categories and as a score."""
+        return bool(self._value_labels(column)) and not self._columns[column].is_text()
+
     def is_identifier(self, column: str) -> bool:
         return names_an_identifier(column) or column in self._reader.index
 
