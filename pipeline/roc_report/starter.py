@@ -24,7 +24,7 @@ MOST_LINES = 40
 
 
 def _load(data: Path, outcome: str | None) -> tuple[Table, list[str]]:
-    table = open_table(Source(path=str(data)), Path(), "--init", [outcome] if outcome else [])  # type: ignore[call-arg]
+    table = open_table(Source(path=str(data)), Path(), "--init", [outcome] if outcome else [])
     columns = []
     for name in table.header:
         # A name that two columns share cannot be used, and need not stop the others.
@@ -74,7 +74,8 @@ def _starter(data: Path, outcome: str, positive_class: str, folder: Path) -> str
         raise refuse(
             "--outcome", f"column {quoted(outcome)} has {len(labels.names):,} labels. An outcome has two or a few."
         )
-    directions, left_out = {}, {}
+    directions: dict[str, str] = {}
+    left_out: dict[str, str] = {}
     for column in columns:
         if column != outcome:
             verdict = _direction(table, column, labels.codes == positive, labels.codes >= 0)

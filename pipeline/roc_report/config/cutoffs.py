@@ -9,7 +9,7 @@ from roc_report.config.base import Part, Share, Text, either
 from roc_report.stats.metrics import METRICS
 from roc_report.stats.rules import RULES, Rule
 
-Maximizable = Literal[tuple(name for name, metric in METRICS.items() if metric.maximizable)]  # type: ignore[valid-type]
+MAXIMIZABLE = tuple(name for name, metric in METRICS.items() if metric.maximizable)
 
 
 class Cost(Part):
@@ -18,7 +18,7 @@ class Cost(Part):
 
 
 class RuleWithSetting(Part):
-    maximize: Maximizable | None = None
+    maximize: Literal[MAXIMIZABLE] | None = None  # type: ignore[valid-type]
     min_sensitivity: Share | None = None
     min_specificity: Share | None = None
     cost: Cost | None = None

@@ -105,7 +105,7 @@ class _Reader:
             raise refuse(self._place(event), f"this is nested past the limit of {limits.CONFIG_DEPTH}. Flatten it.")
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise refuse(self._place(event), f"{quoted('*' + event.anchor)} has no anchor above. Put it in quotes.")
+                raise refuse(self._place(event), f"{quoted(f'*{event.anchor}')} has no anchor above. Put it in quotes.")
             self.seen.pop()
             replay = iter(self.anchors[event.anchor])
             return self._value(self._next(replay), replay, depth)

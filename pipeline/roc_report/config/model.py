@@ -10,11 +10,15 @@ from roc_report.config.cutoffs import WrittenCutoff
 
 
 class WrittenTerm(Part):
-    log: Text | None = Field(None, description="The natural logarithm of a column.")
-    category: Text | None = Field(None, description="A column whose values are levels, even if they are numbers.")
-    spline: Text | None = Field(None, description="A natural cubic spline of a column.")
-    knots: int = Field(4, ge=3, le=7, description="How many knots a spline has.")
-    interaction: list[Text] | None = Field(None, min_length=2, max_length=3, description="The product of columns.")
+    log: Text | None = Field(default=None, description="The natural logarithm of a column.")
+    category: Text | None = Field(
+        default=None, description="A column whose values are levels, even if they are numbers."
+    )
+    spline: Text | None = Field(default=None, description="A natural cubic spline of a column.")
+    knots: int = Field(default=4, ge=3, le=7, description="How many knots a spline has.")
+    interaction: list[Text] | None = Field(
+        default=None, min_length=2, max_length=3, description="The product of columns."
+    )
 
     @model_validator(mode="after")
     def _is_one_term(self) -> Self:
@@ -53,24 +57,24 @@ class GrayZone(Part):
 
 
 class ModelEntry(Part):
-    name: Text | None = Field(None, description="Default: its column, or its terms.")
-    predictor: Text | None = Field(None, description="One column, in its own units.")
+    name: Text | None = Field(default=None, description="Default: its column, or its terms.")
+    predictor: Text | None = Field(default=None, description="One column, in its own units.")
     logistic: Annotated[list[_Term], Field(min_length=1, max_length=limits.COEFFICIENTS), one_or_more(_Term)] | None = (
-        Field(None, description="The terms of a logistic fit, or `all`.")
+        Field(default=None, description="The terms of a logistic fit, or `all`.")
     )
-    probability: Text | None = Field(None, description="A column of probabilities made elsewhere.")
-    predicted_class: Text | None = Field(None, description="A column of classes made elsewhere.")
-    each: Labels | None = Field(None, description="Columns or patterns to screen one by one, or `all`.")
-    cutoffs: Cutoffs | None = Field(None, description="Numbers, or rules that choose one.")
-    inclusive: bool = Field(False, description="Whether a score equal to the cutoff is positive.")
-    gray_zone: GrayZone | None = Field(None, description="Two cutoffs, with an undecided zone between.")
-    direction: Literal["higher", "lower", "auto"] | None = Field(None, description="Which values are positive.")
+    probability: Text | None = Field(default=None, description="A column of probabilities made elsewhere.")
+    predicted_class: Text | None = Field(default=None, description="A column of classes made elsewhere.")
+    each: Labels | None = Field(default=None, description="Columns or patterns to screen one by one, or `all`.")
+    cutoffs: Cutoffs | None = Field(default=None, description="Numbers, or rules that choose one.")
+    inclusive: bool = Field(default=False, description="Whether a score equal to the cutoff is positive.")
+    gray_zone: GrayZone | None = Field(default=None, description="Two cutoffs, with an undecided zone between.")
+    direction: Literal["higher", "lower", "auto"] | None = Field(default=None, description="Which values are positive.")
     levels: Annotated[list[Text], Field(min_length=2, max_length=limits.CATEGORY_LEVELS)] | None = Field(
-        None, description="The labels of a text column, lowest first."
+        default=None, description="The labels of a text column, lowest first."
     )
-    exclude: Labels | None = Field(None, description="Columns or patterns that `all` and `each` leave out.")
-    penalty: Literal["firth"] | None = Field(None, description="Ask for Firth's fit.")
-    positive: Labels | None = Field(None, description="The predicted labels that mean positive.")
+    exclude: Labels | None = Field(default=None, description="Columns or patterns that `all` and `each` leave out.")
+    penalty: Literal["firth"] | None = Field(default=None, description="Ask for Firth's fit.")
+    positive: Labels | None = Field(default=None, description="The predicted labels that mean positive.")
 
     @property
     def kinds(self) -> list[str]:

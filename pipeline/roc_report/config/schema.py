@@ -20,12 +20,12 @@ Dataset = Annotated[Source, BeforeValidator(path_alone, json_schema_input_type=s
 
 
 class ValidationPlan(Part):
-    folds: int | None = Field(None, ge=2, le=limits.FOLDS, description="Stratified cross-validation.")
-    folds_column: Text | None = Field(None, description="A column that names each row's fold.")
-    holdout: OpenShare | None = Field(None, description="The share of cases to set aside as a test set.")
-    split_column: Text | None = Field(None, description="A column that marks the test set.")
-    test: Labels | None = Field(None, description="The label of the test rows in split_column.")
-    external: Dataset | None = Field(None, description="A second dataset to test on.")
+    folds: int | None = Field(default=None, ge=2, le=limits.FOLDS, description="Stratified cross-validation.")
+    folds_column: Text | None = Field(default=None, description="A column that names each row's fold.")
+    holdout: OpenShare | None = Field(default=None, description="The share of cases to set aside as a test set.")
+    split_column: Text | None = Field(default=None, description="A column that marks the test set.")
+    test: Labels | None = Field(default=None, description="The label of the test rows in split_column.")
+    external: Dataset | None = Field(default=None, description="A second dataset to test on.")
 
     @model_validator(mode="after")
     def _is_one_plan(self) -> Self:
@@ -59,11 +59,15 @@ class PartialRange(Part):
 class CheckEntry(Part):
     model: Text = Field(description="The model's name.")
     metric: CheckedFigure
-    cutoff: WrittenCutoff | None = Field(None, description="As in the model. Needed if it has several.")
-    bound: Literal["value", "low", "high"] = Field("value", description="The figure, or a confidence limit of it.")
+    cutoff: WrittenCutoff | None = Field(default=None, description="As in the model. Needed if it has several.")
+    bound: Literal["value", "low", "high"] = Field(
+        default="value", description="The figure, or a confidence limit of it."
+    )
     at_least: float | None = None
     at_most: float | None = None
-    max_drop: float | None = Field(None, ge=0, description="The most it may fall since the last run in --history.")
+    max_drop: float | None = Field(
+        default=None, ge=0, description="The most it may fall since the last run in --history."
+    )
 
     @model_validator(mode="after")
     def _requires_something(self) -> Self:
@@ -80,27 +84,31 @@ class Config(Part):
     dataset: Dataset = Field(description="A path, relative to this file, or a mapping.")
     outcome: Text = Field(description="The column that holds each row's true class.")
     positive_class: Labels = Field(description="The outcome's label, or labels, to detect.")
-    negative_class: Labels | None = Field(None, description="When given, rows with any other label are left out.")
-    class_names: dict[str, Text] = Field({}, description="Words for the page, by label.")
+    negative_class: Labels | None = Field(
+        default=None, description="When given, rows with any other label are left out."
+    )
+    class_names: dict[str, Text] = Field(default={}, description="Words for the page, by label.")
     models: list[ModelEntry] = Field(min_length=1, max_length=limits.MODELS)
-    cutoffs: Cutoffs | None = Field(None, description="For models without their own.")
-    gray_zone: GrayZone | None = Field(None, description="For models without their own.")
+    cutoffs: Cutoffs | None = Field(default=None, description="For models without their own.")
+    gray_zone: GrayZone | None = Field(default=None, description="For models without their own.")
     validation: Annotated[Literal["none"] | ValidationPlan, either(Literal["none"], ValidationPlan)] = Field(
         default_factory=lambda: ValidationPlan(folds=10), description="Default: {folds: 10}."
     )
-    reference: Text | None = Field(None, description="Past 12 models, the one that the others are compared with.")
-    subgroups: AnyLabels = Field([], description="Columns to break the results down by.")
-    cluster: Text | None = Field(None, description="The column that names the subject of repeated rows.")
-    count: Text | None = Field(None, description="The column that says how many cases a row stands for.")
-    prevalence: OpenShare | None = Field(None, description="The prevalence where the test will be used.")
+    reference: Text | None = Field(
+        default=None, description="Past 12 models, the one that the others are compared with."
+    )
+    subgroups: AnyLabels = Field(default=[], description="Columns to break the results down by.")
+    cluster: Text | None = Field(default=None, description="The column that names the subject of repeated rows.")
+    count: Text | None = Field(default=None, description="The column that says how many cases a row stands for.")
+    prevalence: OpenShare | None = Field(default=None, description="The prevalence where the test will be used.")
     partial_auc: PartialRange | None = None
-    confidence: float = Field(0.95, ge=0.5, le=0.9999)
-    resamples: int = Field(2000, ge=0, le=limits.RESAMPLES, description="For the intervals of chosen cutoffs.")
-    seed: int = Field(1, ge=0, lt=2**63)
-    notes: dict[Section, Text] = Field({}, description="Your own Markdown, by section.")
-    sections: list[Section] | None = Field(None, description="The sections to show. Default: all that apply.")
-    templates: Text | None = Field(None, description="A folder of your own section templates and CSS.")
-    checks: list[CheckEntry] = Field([], description="Figures that a build must reach.")
+    confidence: float = Field(default=0.95, ge=0.5, le=0.9999)
+    resamples: int = Field(default=2000, ge=0, le=limits.RESAMPLES, description="For the intervals of chosen cutoffs.")
+    seed: int = Field(default=1, ge=0, lt=2**63)
+    notes: dict[Section, Text] = Field(default={}, description="Your own Markdown, by section.")
+    sections: list[Section] | None = Field(default=None, description="The sections to show. Default: all that apply.")
+    templates: Text | None = Field(default=None, description="A folder of your own section templates and CSS.")
+    checks: list[CheckEntry] = Field(default=[], description="Figures that a build must reach.")
 
 
 def json_schema() -> str:

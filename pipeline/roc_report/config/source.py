@@ -21,18 +21,22 @@ class Bounds(Part):
 
 
 class Source(Part):
-    path: Text | None = Field(None, description="The data file or Parquet folder, relative to the config.")
-    sql: Text | None = Field(None, description="A query to run, read-only, in place of a file.")
-    connection_env: Text | None = Field(None, description="The environment variable that holds the database's URL.")
-    sheet: Text | None = Field(None, description="The workbook's sheet.")
-    separator: str | None = Field(None, description="One character, or `tab`. Found from the header unless given.")
-    decimal: Literal[".", ","] | None = Field(None, description="Needed only where numbers read two ways.")
-    encoding: Text | None = Field(None, description="Needed only beyond UTF-8, UTF-16 and Windows-1252.")
+    path: Text | None = Field(default=None, description="The data file or Parquet folder, relative to the config.")
+    sql: Text | None = Field(default=None, description="A query to run, read-only, in place of a file.")
+    connection_env: Text | None = Field(
+        default=None, description="The environment variable that holds the database's URL."
+    )
+    sheet: Text | None = Field(default=None, description="The workbook's sheet.")
+    separator: str | None = Field(
+        default=None, description="One character, or `tab`. Found from the header unless given."
+    )
+    decimal: Literal[".", ","] | None = Field(default=None, description="Needed only where numbers read two ways.")
+    encoding: Text | None = Field(default=None, description="Needed only beyond UTF-8, UTF-16 and Windows-1252.")
     missing: Annotated[AnyLabels | dict[str, Labels], either(AnyLabels, dict[str, Labels])] = Field(
-        [], description="Extra markers of a missing value: a list, or a list for each column."
+        default=[], description="Extra markers of a missing value: a list, or a list for each column."
     )
     keep: dict[str, Annotated[Labels | Bounds, either(Labels, Bounds)]] = Field(
-        {}, description="Use only the rows whose column has one of these values, or lies in {min, max}."
+        default={}, description="Use only the rows whose column has one of these values, or lies in {min, max}."
     )
 
     @model_validator(mode="after")

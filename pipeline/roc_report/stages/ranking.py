@@ -68,7 +68,7 @@ def auc_figures(ranking: Ranking, areas: auc.Areas | None, confidence: float) ->
         reason = "no fold has both classes" if cases.has_both else "there is only one class"
         return Figures(*sizes, Undefined(reason=reason), None, [])
     value, variance = float(areas.values[0]), float(areas.covariance[0, 0])
-    variance += auc.refit_variance(value, variance, ranking.learnt)
+    variance += sum(auc.refit_variances(value, variance, ranking.learnt))
     method: Literal["delong", "obuchowski", "score", "refitted"] = "delong" if cases.cluster is None else "obuchowski"
     method = "score" if not auc.has_variance(value, variance) else "refitted" if ranking.learnt else method
     n_thresholds = len(ranking.tables[0]) + 1 if len(ranking.tables) == 1 else None
@@ -122,7 +122,8 @@ def _by_level(
     codes, names = sample.codes(column)[rows], sample.data.labels(column).names
     order = codes.argsort(kind="stable").astype(np.int32)
     ends = np.bincount(codes + 1, minlength=len(names) + 1).cumsum()
-    subgroups, members, testable = [], [], []
+    members: list[Ints] = []
+    subgroups, testable = [], []
     for name, group in zip(names, np.split(order, ends[:-1])[1:], strict=True):
         if len(group):
             part = ranking.within(group)

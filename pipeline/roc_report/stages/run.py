@@ -102,7 +102,8 @@ def _standing(model: Model) -> float:
 
 def _profile_jobs(evaluated: Sequence[Evaluated], prepared: Prepared) -> list[Callable[[], Profile]]:
     """One for each column. A column that is a model of its own has been sorted already."""
-    sample, jobs = prepared.sample, {}
+    sample = prepared.sample
+    jobs: dict[str, Callable[[], Profile]] = {}
     ready = {sample.data.header_name(one.spec.columns[0]): one.profile for one in reversed(evaluated) if one.profile}
     for one in evaluated:
         as_labels = categories(one.spec, sample)

@@ -44,7 +44,7 @@ def row_wins(table: ScoreTable, level: Ints, cases: Cases) -> Ints:
     """DeLong's placements as whole numbers, in the narrowest type that holds them."""
     narrow = np.min_scalar_type(2 * cases.n)
     negative, positive = (wins.astype(narrow) for wins in table.wins())
-    return np.stack([negative, positive], axis=1).ravel()[2 * level + cases.positive]  # type: ignore[no-any-return]
+    return np.stack([negative, positive], axis=1).ravel()[2 * level + cases.positive]
 
 
 def paired_areas(wins: Sequence[Ints], cases: Cases) -> Areas:
@@ -55,7 +55,8 @@ def paired_areas(wins: Sequence[Ints], cases: Cases) -> Areas:
     def block(rows: slice) -> Floats:
         return np.array([each[rows] for each in wins], dtype=np.float64)
 
-    values = sum(block(rows) @ cases[rows].weighted(1.0 * cases.positive[rows]) for rows in blocks) / np.float64(pairs)
+    won = [block(rows) @ cases[rows].weighted(cases.positive[rows].astype(np.float64)) for rows in blocks]
+    values = np.sum(won, axis=0) / pairs
     expected = 2.0 * np.outer(values, [cases.positives, cases.negatives])
     correction = np.array([units / (units - 1) if units > 1 else np.nan for units in cases.units])
     if cases.cluster is not None:
@@ -97,16 +98,20 @@ def padded(influences: Sequence[Floats]) -> Floats:
     return np.array([np.pad(each, ((0, 0), (0, width - each.shape[1]))) for each in influences])
 
 
-def refit_variance(value: float, variance: float, learnt: int) -> float:
-    """What refitting adds to the variance of a mean of folds' AUCs (derived in docs/methods.md).
+def refit_variances(value: float, variance: float, learnt: int) -> tuple[float, float]:
+    """The two things that refitting adds to the variance of a mean of folds' AUCs (see docs/methods.md).
 
-    Each fold helps to fit the others' models, so their errors are correlated: enough to double the variance
-    where the fit is all noise, and less as the signal outgrows the number of coefficients learnt.
+    Each fold helps to fit the others' models, so their errors are correlated: enough to double the variance where
+    the fit is all noise, and less as the signal outgrows the coefficients learnt. And a mean below 0.5 comes from
+    folds that pull against each other, not from a fit worse than chance, so half that shortfall counts as error.
     """
-    if not learnt or not variance > NO_VARIANCE:
-        return 0.0
+    if not learnt:
+        return 0.0, 0.0
+    shortfall = (max(0.5 - value, 0) / 2) ** 2
+    if not variance > NO_VARIANCE:
+        return 0.0, shortfall
     signal = max(value - 0.5, 0) ** 2 / variance
-    return variance * learnt / (learnt + signal)
+    return variance * 2 * learnt / (2 * learnt + signal), shortfall
 
 
 def auc_estimate(value: float, variance: float, cases: Cases, confidence: float) -> Measured:

@@ -82,9 +82,9 @@ class _Clusters:
         self.strata: list[int] = []
         for members in (np.flatnonzero(kind == which) for which in (1, 2, 3)):
             if len(members):
-                size = min(len(members), max(MOST_GROUPS * len(members) // np.count_nonzero(kind), 20))
+                size = min(len(members), max(MOST_GROUPS * len(members) // len(kind.nonzero()[0]), 20))
                 group[rng.permutation(members)] = sum(self.strata) + np.arange(len(members)) % size
-                self.strata.append(int(size))
+                self.strata.append(size)
         order = level.argsort()
         self.level, self.cases, self.group, self.rng = level[order], cases[order], group[cases.cluster[order]], rng
 
@@ -164,10 +164,10 @@ def _search(rule: Rule, levels: int, positives: Floats, negatives: Floats, halve
         live = live[occupied & (s.stop[live] - s.start[live] > 1)]
         if not len(live):
             return np.stack([best.first, best.last])
-        s = Stretches(*(column[live] for column in s))
+        s = Stretches._make(column[live] for column in s)
         middle = (s.start + s.stop) // 2
         fn, tn = halve(s, middle)
         fn, tn = fn + s.fn_start, tn + s.tn_start
         offer(s.resample, middle, fn, tn)
         halves = s._replace(stop=middle, fn_stop=fn, tn_stop=tn), s._replace(start=middle, fn_start=fn, tn_start=tn)
-        s = Stretches(*map(np.concatenate, zip(*halves, strict=True)))
+        s = Stretches._make(map(np.concatenate, zip(*halves, strict=True)))

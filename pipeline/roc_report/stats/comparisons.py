@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from roc_report.stats.arrays import Flags, Floats
-from roc_report.stats.auc import NO_VARIANCE, Areas, padded, refit_variance
+from roc_report.stats.auc import NO_VARIANCE, Areas, padded, refit_variances
 from roc_report.stats.cases import Cases
 from roc_report.stats.distributions import chi_square_p, normal_limit, normal_p
 from roc_report.stats.estimate import ChiSquare, Measured
@@ -21,8 +21,9 @@ def auc_difference(areas: Areas, a: int, b: int, learnt: Sequence[int], confiden
     variance = apart - 2 * covariance[a, b]
     if not variance > max(1e-13 * apart, NO_VARIANCE):
         return Measured(0.0, p=1.0) if abs(difference) < 1e-13 else Measured(difference)
-    # Refitting can at most double a variance, which matters where two fits share most of their terms.
-    variance += min(_refits(areas, learnt)[[a, b]].sum(), variance)
+    # The folds' correlation can at most double a variance, which matters where two fits share most of their terms.
+    correlated, shortfall = _refits(areas, learnt)[[a, b]].sum(axis=0)
+    variance += min(correlated, variance) + shortfall
     se = math.sqrt(variance)
     margin = normal_limit(confidence) * se
     return Measured(
@@ -31,18 +32,18 @@ def auc_difference(areas: Areas, a: int, b: int, learnt: Sequence[int], confiden
 
 
 def _refits(areas: Areas, learnt: Sequence[int]) -> Floats:
-    return np.array(list(map(refit_variance, areas.values, areas.covariance.diagonal(), learnt)))
+    return np.array(list(map(refit_variances, areas.values, areas.covariance.diagonal(), learnt)))
 
 
 def paired_equality(areas: Areas, learnt: Sequence[int]) -> ChiSquare | None:
     """DeLong's test across all the curves."""
-    return _equality(areas.values, areas.covariance + np.diag(_refits(areas, learnt)))
+    return _equality(areas.values, areas.covariance + np.diag(_refits(areas, learnt).sum(axis=1)))
 
 
 def group_equality(groups: Sequence[Areas], learnt: int) -> ChiSquare | None:
     """One score in separate sets of cases, which are correlated only through clusters that they share."""
     values = np.array([group.values[0] for group in groups])
-    variances = np.array([group.covariance[0, 0] + _refits(group, [learnt])[0] for group in groups])
+    variances = np.array([group.covariance[0, 0] + _refits(group, [learnt]).sum() for group in groups])
     correlation = np.eye(len(groups))
     if influences := [group.influence for group in groups if group.influence is not None]:
         shares = padded(influences)[:, 0]

@@ -29,7 +29,7 @@ def drawn_range(table: ScoreTable) -> tuple[float, float, bool]:
 
 def densities(table: ScoreTable, low: float, high: float, log: bool) -> tuple[Floats, Floats, Floats]:
     """Gaussian kernel estimates, of binned scores, for the negatives and the positives."""
-    scaled = np.linspace(*(np.log([low, high]) if log else (low, high)), BINS + 1)
+    scaled = np.linspace(math.log(low), math.log(high), BINS + 1) if log else np.linspace(low, high, BINS + 1)
     step, edges = (scaled[-1] - scaled[0]) / BINS, np.exp(scaled) if log else scaled
     positions = np.r_[table.position(edges[0], inclusive=True), table.position(edges[1:])]
     shown = np.r_[0:BINS:4, BINS - 1]

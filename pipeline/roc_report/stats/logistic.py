@@ -27,8 +27,7 @@ class Sums(NamedTuple):
 
 
 def added(parts: Sequence[Sums]) -> Sums:
-    deviance, gradient, information = map(sum, zip(*parts, strict=True))
-    return Sums(deviance, gradient, information)
+    return Sums._make(map(sum, zip(*parts, strict=True)))
 
 
 class Residuals(NamedTuple):
