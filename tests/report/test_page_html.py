@@ -64,7 +64,7 @@ def test_no_notice_is_lost_with_its_section(analysis_of, renderer):
 def test_a_failed_check_stands_above_the_headline(analysis_of, page_of):
     failed = next(check for check in analysis_of("everything").results.checks if not check.passed)
     text = words(sections_of(page_of("everything"))["summary"])
-    assert text.index(f"Check failed. {failed.text}") < text.index("highest")
+    assert text.index(f"Check failed {failed.text}") < text.index("highest")
 
 
 def test_an_undefined_figure_is_a_dash_with_its_reason(page_of):

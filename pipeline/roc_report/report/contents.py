@@ -1,12 +1,17 @@
 """Which sections a page has, and which notices stand in each."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+from markupsafe import Markup, escape
 
 from roc_report.config.sections import SECTIONS
 from roc_report.report.outline import Outline
 from roc_report.stages.analysis import Analysis
 from roc_report.stages.results import Model, Notice
+
+CODE = re.compile("`([^`]+)`")
 
 
 class Section(NamedTuple):
@@ -46,19 +51,28 @@ def contents(outline: Outline, analysis: Analysis, chosen: Sequence[str] | None)
     }
 
 
+def _typeset(notice: Notice) -> Markup:
+    name = notice.model if notice.model and notice.text.startswith(f"{notice.model} ") else ""
+    rest = CODE.sub(r"<code>\1</code>", str(escape(notice.text.removeprefix(name))))
+    return Markup(f"<bdi>{escape(name)}</bdi>{rest}" if name else rest)
+
+
 class NoticeBoard:
     """Hands out each notice once. Those of an absent section go to the summary, so that none is lost."""
 
-    def __init__(self, notices: list[Notice], shown: dict[str, str]) -> None:
-        self.serious = [notice.text for notice in notices if notice.serious]
+    def __init__(self, outline: Outline, shown: dict[str, str]) -> None:
+        # Only the first few stay unfolded, so those on the whole study and on the best models come first.
+        ranks = {name: rank for rank, name in enumerate([None, *outline.results.ranking])}
+        notices = sorted(outline.results.notices, key=lambda notice: ranks.get(notice.model, len(ranks)))
+        self.serious = [_typeset(notice) for notice in notices if notice.serious]
         self._waiting: dict[str, list[Notice]] = {name: [] for name in shown}
         for notice in notices:
             home = notice.about if notice.about in shown else "summary"
             if not (notice.serious and home == "summary"):
                 self._waiting[home].append(notice)
 
-    def take(self, section: str, model: Model | None = None) -> list[str]:
+    def take(self, section: str, model: Model | None = None) -> list[Markup]:
         """Those on one model, or else all that are left."""
         waiting = self._waiting[section]
         self._waiting[section] = [notice for notice in waiting if model and notice.model != model.name]
-        return [notice.text for notice in waiting if model is None or notice.model == model.name]
+        return [_typeset(notice) for notice in waiting if model is None or notice.model == model.name]

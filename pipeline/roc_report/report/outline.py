@@ -27,10 +27,10 @@ def refitted(model: Model) -> bool:
     return learns_scores(model) and model.validated is not None and not model.on_test_set
 
 
-def beside(model: Model) -> Beside | None:
-    if model.validated is None:
-        return None
-    return Beside("Training", model.apparent) if model.on_test_set else Beside("Cross-validated", model.validated)
+def learns(model: Model) -> bool:
+    """Whether anything about it comes from the data: a fit, a direction or a cutoff."""
+    figures = model.apparent
+    return learns_scores(model) or figures.gray_zone is not None or any(cutoff.chosen for cutoff in figures.cutoffs)
 
 
 def main_cutoff(model: Model, figures: Figures | None = None) -> Cutoff:
@@ -64,7 +64,7 @@ class Outline:
         self.models = in_config_order if len(in_config_order) <= MOST_UNFOLDED else self.ranked
         """In the order of the sections: as configured, or best first where some must fold away."""
         self.scored = [model for model in self.models if model.kind != "predicted_class"]
-        self.fitted = [model for model in self.models if model.fit]
+        self.fitted = [model for model in self.ranked if model.fit]
         self.with_auc = [model for model in self.ranked if model.lead.auc.value is not None]
         # Past the number of colours, the best models are the ones that must not share one.
         colored = in_config_order if len(in_config_order) <= len(COLORS) else self.ranked
@@ -72,7 +72,7 @@ class Outline:
         self.ci = f"{study.confidence * 100:.10g}% CI"
         names = study.positive_name, study.negative_name
         clear = all(map(_speaks_for_itself, names))
-        wordy = clear and all(name[0].isalpha() and len(name) <= LONGEST_ADJECTIVE for name in names)
+        wordy = clear and all(name.replace("-", "").isalpha() and len(name) <= LONGEST_ADJECTIVE for name in names)
         self.positive, self.negative = names if clear else [f"{study.outcome} = {name}" for name in names]
         """The classes' names in tables and charts."""
         self.positive_word, self.negative_word = names if wordy else ("positive", "negative")
@@ -85,9 +85,23 @@ class Outline:
         """For a chart of one model, where dashes would tell nothing apart."""
         return self.pen(model)._replace(dash=())
 
+    def beside(self, model: Model) -> Beside | None:
+        if model.on_test_set:
+            return Beside("Training", model.apparent)
+        return Beside("Cross-validated", model.validated) if model.validated and self.cross_validated else None
+
+    @cached_property
+    def any_learnt(self) -> bool:
+        return any(map(learns, self.models))
+
     @cached_property
     def cross_validated(self) -> bool:
-        return any(model.validated and not model.on_test_set for model in self.models)
+        """Where nothing is learnt, folds change no figure and prove nothing, so the page does not speak of them."""
+        return any(model.validated and not model.on_test_set and learns(model) for model in self.models)
+
+    @cached_property
+    def any_approximate(self) -> bool:
+        return any(model.lead.auc_approximate or model.counted.auc_approximate for model in self.models)
 
     @cached_property
     def tested(self) -> bool:

@@ -90,6 +90,7 @@ def render_page(
     results = analysis.results
     outline, gallery, numbers = Outline(results), _Gallery(renderer), Counter[str]()
     shown = contents(outline, analysis, sections)
+    columns = [*(column for model in outline.models for column in model.columns), *analysis.predictors]
     notes = {name: text for name, text in results.notes.items() if name in shown}
 
     def numbered(kind: str) -> str:
@@ -112,8 +113,8 @@ def render_page(
         "results": results,
         "outline": outline,
         "contents": shown,
-        "board": NoticeBoard(results.notices, shown),
-        "drawn_predictors": list(analysis.predictors),
+        "board": NoticeBoard(outline, shown),
+        "drawn_predictors": [name for name in dict.fromkeys(columns) if name in analysis.predictors],
         "chart": chart,
         "charts": lambda name, subjects: [chart(name, subject) for subject in subjects],
         "resampled_charts": resampled_charts,

@@ -58,21 +58,26 @@ def standing(outline: Outline, ranked: list[Model]) -> str:
     else:
         margin = index_text(gap) if gap >= 0.0005 else "less than 0.001"
         lead = f"{marked(first.name)} has the highest {name}, {auc}, ahead of {marked(second.name)} by {margin}."
-    pair = outline.results.comparison(first.name, second.name)
-    return f"{lead} {verdict(pair, first.name, len(outline.results.comparisons))}{_chance(first)}"
+    results = outline.results
+    pair = results.comparison(first.name, second.name)
+    if pair is None and results.reference:
+        pair = results.comparison(first.name, results.reference)
+        lead += f" It was tested only against the reference, {marked(results.reference)}."
+    return f"{lead} {_verdict(outline, pair, first.name)}{_chance(first)}"
 
 
-def verdict(pair: Comparison | None, ahead: str, pairs: int) -> str:
+def _verdict(outline: Outline, pair: Comparison | None, ahead: str) -> str:
     """What the leading test of two models allows us to say."""
     if pair is None:
-        return "These two were not tested against each other."
+        return "They were not tested against each other."
     nested = pair.likelihood_ratio
     p = nested.p_holm if nested else pair.p_holm
     if pair.approximate and not pair.better:
-        return "There are too few cases for a dependable test, so no conclusion is drawn from that."
+        return "With these data a test is only approximate, so no difference is claimed."
     if p is None:
         return sentence(f"the difference cannot be tested{': ' + pair.reason if pair.reason else ''}")
-    test = f"{'likelihood-ratio' if nested else 'paired DeLong'} test, {'adjusted ' if pairs > 1 else ''}{p_clause(p)}"
+    name = f"likelihood-ratio test{' on the training cases' * outline.tested}" if nested else "paired DeLong test"
+    test = f"{name}, {'adjusted ' * (len(outline.results.comparisons) > 1)}{p_clause(p)}"
     if pair.better is None:
         return f"The data give no evidence of a difference between them ({test})."
     if pair.better != ahead:

@@ -77,13 +77,22 @@ def aucs(outline: Outline, analysis: Analysis) -> Plot | None:
     return _forest(trees, _auc_scale(outline, trees), "Areas under the curves", 0.5)
 
 
+def _negated(found: Estimate) -> Estimate:
+    return Estimate(*(end and -end for end in (found.value, found.high, found.low)))
+
+
 def differences(outline: Outline, analysis: Analysis) -> Plot | None:
     pairs = [pair for pair in outline.results.comparisons if pair.difference.value is not None]
-    title = "Differences between pairs"
-    if len(pairs) > MOST_PAIRS and not outline.results.reference:
-        pairs = [pair for pair in pairs if outline.ranked[0].name in (pair.a, pair.b)]
-        title = "Differences from the leading model"
-    trees = [Tree((pair.a, f"− {pair.b}"), pair.difference, Pen(INK), pair.better is None) for pair in pairs]
+    anchor = outline.results.reference or (outline.ranked[0].name if len(pairs) > MOST_PAIRS else None)
+    if anchor is None:
+        title = "Differences between pairs"
+        trees = [Tree((pair.a, f"− {pair.b}"), pair.difference, Pen(INK), pair.better is None) for pair in pairs]
+    else:
+        title = f"Each model less {anchor}"
+        against = {pair.b: (pair, _negated(pair.difference)) for pair in pairs if pair.a == anchor}
+        against |= {pair.a: (pair, pair.difference) for pair in pairs if pair.b == anchor}
+        ranked = ((name, *against[name]) for name in outline.results.ranking if name in against)
+        trees = [Tree(name, difference, Pen(INK), pair.better is None) for name, pair, difference in ranked]
     return _forest(trees, Scale.around([0, *_ends(trees)], f"Difference in AUC ({outline.ci})"), title, 0)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from roc_report.report.digits import STYLES, exact_text, interval_text, share_text
 from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, metric, named, number, rule
-from roc_report.report.outline import Outline, beside
+from roc_report.report.outline import Outline
 from roc_report.report.prose.findings import meaning
 from roc_report.report.wording import joined
 from roc_report.stages.results import Cutoff, Model
@@ -13,7 +13,7 @@ from roc_report.stats.metrics import METRICS
 
 
 def worked(outline: Outline, model: Model) -> Iterator[Row]:
-    other = beside(model)
+    other = outline.beside(model)
     for position, cutoff in enumerate(model.counted.cutoffs):
         for name, right, wrong in (("sensitivity", cutoff.tp, cutoff.fn), ("specificity", cutoff.tn, cutoff.fp)):
             yield {
@@ -60,7 +60,7 @@ def _limit(cutoff: Cutoff, idle_call: str) -> str:
 
 def gray_zones(outline: Outline) -> Iterator[Row]:
     for model in outline.scored:
-        other = beside(model)
+        other = outline.beside(model)
         bases = [("Test set" if model.on_test_set else "All cases", model.counted), *([other] if other else [])]
         for basis, figures in bases:
             if (zone := figures.gray_zone) and (printed := model.counted.gray_zone):
@@ -82,7 +82,7 @@ def gray_zones(outline: Outline) -> Iterator[Row]:
 
 def measures(outline: Outline, model: Model) -> Iterator[Row]:
     columns: dict[Heading, Cutoff] = {}
-    other = beside(model)
+    other = outline.beside(model)
     for position, cutoff in enumerate(model.counted.cutoffs):
         columns[cutoff.call, "test set" if model.on_test_set else "all cases"] = cutoff
         if other and (model.on_test_set or other.figures.cutoffs[position].metrics != cutoff.metrics):

@@ -6,7 +6,7 @@ from functools import partial
 
 from roc_report.report.digits import index_text, number_text, p_text, plain_text, points_text, share_text, signed
 from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Row, auc, estimate, metric, named, number
-from roc_report.report.outline import Outline, beside, learns_scores, main_cutoff, on_leading_curve
+from roc_report.report.outline import Outline, learns_scores, main_cutoff, on_leading_curve
 from roc_report.stages.results import Comparison, Model
 from roc_report.stats.estimate import Estimate
 
@@ -24,7 +24,7 @@ def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
             "Sensitivity": metric(cutoff, "sensitivity", interval=False),
             "Specificity": metric(cutoff, "specificity", interval=False),
         }
-        if other := beside(model):
+        if other := outline.beside(model):
             found, cleared = (main_cutoff(model, other.figures).metrics[name].value for name in SHARES)
             pair = Cell(f"{share_text(found)} / {share_text(cleared)}", numeric=True, order=found)
             row = {**row, (other.label, "sens. / spec."): pair}

@@ -73,7 +73,7 @@ def predictors(outline: Outline) -> Iterator[Row]:
 
 
 def _spread(summary: ClassSummary) -> float:
-    return summary.sd or abs(summary.mean or 1) / 1000
+    return summary.sd or float("inf")
 
 
 def levels(outline: Outline) -> Iterator[Row]:

@@ -3,10 +3,15 @@
 from roc_report.report.digits import index_text, interval_text, share_text
 from roc_report.report.outline import Outline, auc_name, learns_scores, main_cutoff
 from roc_report.report.wording import counted, joined, marked, standing
+from roc_report.stages.results import Model
 
 
 def best_predictor(outline: Outline) -> str:
-    singles = [model for model in outline.with_auc if len(model.columns) == 1 and model.kind != "probability"]
+    best_of_column: dict[str, Model] = {}
+    for model in outline.with_auc:
+        if len(model.columns) == 1 and model.kind != "probability":
+            best_of_column.setdefault(model.columns[0], model)
+    singles = list(best_of_column.values())
     return f"Of the single predictors, {standing(outline, singles)}" if len(singles) > 1 else ""
 
 
@@ -81,7 +86,7 @@ def more_cases(outline: Outline) -> str:
         return ""
     return (
         f"With {counted(fewest, f'{word} case')} to judge it on, the "
-        f"{'validated ' if model.validated else ''}{metric} could be anywhere from {interval} "
+        f"{'validated ' if outline.beside(model) else ''}{metric} could be anywhere from {interval} "
         f"({outline.ci})."
     )
 

@@ -16,15 +16,17 @@ def chi_square(test: ChiSquare) -> str:
 def data_line(outline: Outline) -> str:
     rows, validation = outline.results.rows, outline.study.validation
     clusters = f" in {counted(rows.clusters, 'cluster')}" if rows.clusters else ""
+    defined = "" if outline.positive_word == outline.positive else f"{outline.positive}; "
     if validation.has_test_set:
         judged = f"Models are judged on a test set of {validation.test:,}."
     elif outline.cross_validated:
-        judged = f"Validated by {validation.folds}-fold cross-validation."
+        what = "Validated" if outline.any_refitted else "Chosen cutoffs are checked"
+        judged = f"{what} by {validation.folds}-fold cross-validation."
     else:
-        judged = "Not validated on other cases."
+        judged = "Not validated on other cases." if outline.any_learnt else "No fit or cutoff was learnt from them."
     return (
         f"{counted(rows.used, 'case')}{clusters} from {outline.results.provenance.data}: {rows.positive:,} "
-        f"{outline.positive_word} ({share_text(rows.prevalence)}) and {rows.negative:,} {outline.negative_word}. "
+        f"{outline.positive_word} ({defined}{share_text(rows.prevalence)}) and {rows.negative:,} {outline.negative_word}. "
         f"{judged}"
     )
 
@@ -81,7 +83,7 @@ def comparison(outline: Outline) -> str:
             f"{name} across the curves, of whether their AUCs differ at all, gives {chi_square(results.overall_test)}."
         )
     if results.reference:
-        parts.append(f"With this many models, each is compared with {marked(results.reference)} only.")
+        parts.append(f"With this many models, every pair includes {marked(results.reference)}.")
     return " ".join(parts)
 
 
@@ -91,12 +93,12 @@ def screen(outline: Outline) -> str:
     below = sum(p is not None and p < alpha for p in adjusted)
     detailed = sum(model.detailed for model in outline.screened)
     text = (
-        f"Each of {counted(len(adjusted), 'column')} was tried alone as a predictor. "
-        f"{f'{below:,}' if below else 'None'} of them {'have' if below > 1 else 'has'} an adjusted p below {alpha:.6g}."
+        f"The screen tried {counted(len(adjusted), 'column')}, each alone as a predictor. "
+        f"The adjusted p is below {alpha:.6g} for {f'{below:,}' if below else 'none'} of them."
     )
     if detailed < len(adjusted):
         text += f" The best {detailed} are followed through the other sections."
-    if len(adjusted) > 1:
+    if len(adjusted) > 1 and not any(notice.about == "screen" for notice in outline.results.notices):
         text += (
             " Picking the best of many flatters them: luck helped to put them on top, and no interval here allows "
             "for that. Expect lower AUCs on new data."

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from roc_report.report.digits import exact_text, share_text
-from roc_report.report.outline import Outline, learns_scores
+from roc_report.report.outline import Outline
 from roc_report.report.wording import counted, joined, marked
 
 KINDS = {
@@ -17,7 +17,8 @@ def methods(outline: Outline) -> str:
     steps = (_cases, _models, _cutoffs, _intervals, _validation, _tests, _extras)
     version = outline.results.provenance.versions.get("roc-report", "")
     closing = f"Intervals are at the {outline.ci.removesuffix(' CI')} level. The analysis used roc-report {version}"
-    seeded = _resampled(outline) or outline.study.validation.kind in ("folds", "holdout")
+    kind = outline.study.validation.kind
+    seeded = _resampled(outline) or (kind == "folds" and outline.cross_validated) or kind == "holdout"
     closing = closing.rstrip() + (f" with seed {outline.study.seed}." if seeded else ".")
     return " ".join([*(text for step in steps for text in step(outline)), closing])
 
@@ -112,8 +113,11 @@ def _validation(outline: Outline) -> Iterator[str]:
         if any(model.fit and model.fit.firth_folds and model.fit.method != "firth" for model in outline.fitted):
             yield "Folds in which the classes separated used Firth’s fit."
     else:
-        learnt = any(learns_scores(m) or any(cutoff.chosen for cutoff in m.apparent.cutoffs) for m in outline.models)
-        yield f"No validation was done{', so figures for whatever was learnt from the data are optimistic' * learnt}."
+        yield (
+            "No validation was done, so figures for whatever was learnt from the data are optimistic."
+            if outline.any_learnt
+            else "No fit or cutoff was learnt from these data."
+        )
     if (outline.tested or outline.cross_validated) and (bare := [m.name for m in outline.models if not m.validated]):
         yield f"There were too few cases to validate {joined(bare)}."
 
