@@ -55,6 +55,7 @@ FAULTS = {
     "total of a numeric outcome": ("site,y,x\nA,1,1\nA,1,2\nB,0,3\nB,0,4\nTotal,2,10\n", 6, "totals"),
     "total that looks like a case": ("site,y,x\nA,1,1\nA,0,2\nB,0,3\nB,0,4\nTotal,1,10\n", 6, "totals"),
     "median among identifiers": ("id,y,x\np1,1,1\np2,1,2\np3,0,3\np4,1,4\nMedian,1,2.5\n", 6, "averages"),
+    "total beside a remark": ("z,y,x,w\nA,a,1,\nA,a,2,\nB,b,3,\nB,b,4,\nSum,,10,checked\n", 6, "totals"),
     "subtotals": ("site,y,x\nA,a,1\nA,b,2\nA Total,,3\nB,a,3\nB,b,4\nB Total,,7\n", 4, "totals"),
     "lines are counted as an editor does": ('Title\n\ny,x,z\na,1,"p\nq"\n\nb,oops,\nb,2,\n', 7, '"oops"'),
     "blank lines are counted": ("y,x\r\n\r\na,1\r\n,\r\nb,oops\r\nb,2\r\n", 5, '"oops"'),

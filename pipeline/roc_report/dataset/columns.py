@@ -13,7 +13,7 @@ from roc_report.dataset import arrow
 from roc_report.dataset.arrow import EXACT_INTEGERS, Cells, flags, from_numpy, matches, texts, to_numpy
 from roc_report.dataset.labels import Labels
 from roc_report.dataset.parsing import parse_any, parse_plain
-from roc_report.dataset.spelling import MISSING, TWO_WAYS, Notation, key, number_name, tidy
+from roc_report.dataset.spelling import FINAL_STOP, MISSING, TWO_WAYS, Notation, key, number_name, tidy
 from roc_report.errors import quoted
 from roc_report.stats.arrays import Flags, Floats, Ints
 
@@ -191,7 +191,7 @@ class TextColumn(Column):
         values = self._values[levels]
         is_number = np.isfinite(values)
         names = self._shown.take(from_numpy(levels))
-        keys = self._keys.take(from_numpy(levels))
+        keys = pc.replace_substring_regex(self._keys.take(from_numpy(levels)), FINAL_STOP, r"\1")
         if is_number.any():
             mask, spelt = from_numpy(is_number), self._number_names(levels[is_number])
             names, keys = (pc.replace_with_mask(column, mask, spelt) for column in (names, keys))

@@ -14,6 +14,8 @@ MISSING = frozenset(
     | {".", "._", *(f".{letter}" for letter in ascii_lowercase)}
 )
 OTHER_MARK = {".": ",", ",": "."}
+FINAL_STOP = r"([a-z])\.$"
+"""Labels that differ only by it are one: "pos." and "pos"."""
 TWO_WAYS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 NUMBER = {
     mark: r"^[-+]?(?:(?:[0-9]+|"

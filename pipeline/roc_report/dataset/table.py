@@ -134,8 +134,8 @@ class Table:
                 # Any other column could name people.
                 which = listed(column.merged) if key(name) == self._outcome else f"{len(column.merged):,} of the labels"
                 notes.append(
-                    f"In {quoted(name)}, spellings of {which} that differ only in letter case, spaces "
-                    "or number format were merged."
+                    f"In {quoted(name)}, spellings of {which} that differ only in letter case, spaces, "
+                    "a final full stop or number format were merged."
                 )
         return notes
 

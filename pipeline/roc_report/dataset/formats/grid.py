@@ -147,7 +147,8 @@ class _Sample:
         row, column = self.rows[number], [row[position] for row in self.rows]
         alike = [other for other, cell in enumerate(column) if cell == row[position]]
         is_bare = all(not cell or is_number(cell) or _SUMMARY.fullmatch(cell) for cell in row)
-        if is_bare and self.knows_outcome and not any(self.labelled[other] for other in alike):
+        is_last = number == len(self.rows) - 1
+        if (is_bare or is_last) and self.knows_outcome and not any(self.labelled[other] for other in alike):
             return True
         if len(alike) > 1 or 0 < number < len(self.rows) - _EDGE_ROWS:
             return False
@@ -155,4 +156,4 @@ class _Sample:
         is_numbered = all(re.search("[0-9]", cell) for cell in others)
         if all(map(is_number, others)) or (len(set(others)) == len(others) and (is_bare or is_numbered)):
             return True
-        return is_bare and number == len(self.rows) - 1 and (is_total or not any(others))
+        return is_bare and is_last and (is_total or not any(others))
