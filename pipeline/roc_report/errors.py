@@ -1,7 +1,6 @@
 """The one kind of error that users see: a place, a finding and a remedy."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -42,12 +41,17 @@ class Problems:
     def add(self, place: str, message: str) -> None:
         self.found.append(Problem(place, message))
 
-    @contextmanager
-    def gathering(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
+    def gathering(self) -> "Problems":
+        """A `with` block whose InputError is kept here and not raised."""
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        if isinstance(error, InputError):
             self.found.extend(error.problems)
+        return isinstance(error, InputError)
 
     def raise_any(self) -> None:
         if self.found:

@@ -17,6 +17,7 @@ from roc_report.stats.basis import condition
 from roc_report.stats.cases import Cases
 from roc_report.stats.logistic import Regression, maximum_likelihood
 from roc_report.stats.rules import Rule
+from roc_report.stats.search import table_without
 from roc_report.stats.table import tabulate
 
 
@@ -32,15 +33,15 @@ class Marker:
         self.scale = Scale(spec.columns[0], entry.inclusive, sign, entry.levels, spec.kind == "probability")
 
     def fold(self, held_out: slice, rules: Sequence[Rule]) -> Fold:
-        if not rules and not self.learnt:
-            return Fold(self.scores[held_out], self.scale, None)
-        training = self.table.without(self.level[held_out], self.sample.cases[held_out])
-        if self.learnt:
-            # An AUC of exactly 0.5 means `higher`, whichever way the whole data point.
-            lead = area(training) - 0.5
-            if lead < 0 or (lead == 0 and self.scale.sign < 0):
-                return Fold(-self.scores[held_out], replace(self.scale, sign=-self.scale.sign), training.reversed())
-        return Fold(self.scores[held_out], self.scale, training)
+        scores, left_out = self.scores[held_out], (self.level[held_out], self.sample.cases[held_out])
+        if not self.learnt:
+            return Fold(scores, self.scale, table_without(rules, self.table, *left_out) if rules else None)
+        training = self.table.without(*left_out)
+        lead = area(training) - 0.5
+        # An AUC of exactly 0.5 means `higher`, whichever way the whole data point.
+        if lead < 0 or (lead == 0 and self.scale.sign < 0):
+            return Fold(-scores, replace(self.scale, sign=-self.scale.sign), training.reversed())
+        return Fold(scores, self.scale, training)
 
     def likelihood(self) -> Likelihood:
         cases, values = self.sample.cases[self.sample.training], self.scores[self.sample.training]

@@ -70,8 +70,8 @@ class Scale:
         decimal = np.rint(middle * power) / power
         return np.where(abs(decimal - middle) < (upper - lower) / 1000, decimal, middle)
 
-    def call(self, cut: Cut, tables: Sequence[ScoreTable] = ()) -> str:
-        """Who is called positive. Given tables, the threshold is shortened as far as their matrices stay the same."""
+    def call(self, cut: Cut, gap: Sequence[float] | None = None) -> str:
+        """Who is called positive. Given the scores on either side, the threshold is shortened as far as they allow."""
         if math.isinf(cut.threshold):
             return "everyone" if cut.boundary < 0 else "no one"
         if self.levels:
@@ -81,21 +81,15 @@ class Scale:
                 return "no one"
             return f"{self.label} ≥ {called[0]}" if self.sign > 0 else f"{self.label} ≤ {called[-1]}"
         symbol = ("<≤" if self.sign < 0 else ">≥")[cut.inclusive]
-        if not tables:
-            return f"{self.label} {symbol} {number_text(cut.threshold)}"
-        if (short := self._shortened(cut, tables)) is not None:
-            return f"{self.label} {symbol} {number_text(short)}"
-        return f"log-odds {symbol} {number_text(cut.boundary)}"
+        if (shown := cut.threshold if gap is None else self._shortened(cut, *gap)) is None:
+            return f"log-odds {symbol} {number_text(cut.boundary)}"
+        return f"{self.label} {symbol} {number_text(shown)}"
 
-    def _shortened(self, cut: Cut, tables: Sequence[ScoreTable]) -> float | None:
-        positions = [cut.position(table) for table in tables]
+    def _shortened(self, cut: Cut, lower: float, upper: float) -> float | None:
         whole_digits = len(str(int(abs(cut.threshold))))
         for digits in range(min(max(5, whole_digits + 1), 17), 18):
             short = float(f"{cut.threshold:.{digits}g}")
-            # A rounded threshold must not land on a score, where > and ≥ would part ways.
-            boundary = self.score(short)
-            sides = [[table.position(boundary, inclusive) for table in tables] for inclusive in (False, True)]
-            if sides[0] == sides[1] == positions or boundary == cut.boundary:
+            if lower < self.score(short) < upper or self.score(short) == cut.boundary:
                 return short
         return None
 
@@ -123,5 +117,5 @@ class LogOdds(Scale):
 
         return log_sum(lower, upper) - log_sum(-lower, -upper)
 
-    def _shortened(self, cut: Cut, tables: Sequence[ScoreTable]) -> float | None:
-        return super()._shortened(cut, tables) if abs(cut.boundary) < 25 else None
+    def _shortened(self, cut: Cut, lower: float, upper: float) -> float | None:
+        return super()._shortened(cut, lower, upper) if abs(cut.boundary) < 25 else None

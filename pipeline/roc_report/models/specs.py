@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Literal
 
 from roc_report import limits
@@ -29,7 +30,7 @@ class ModelSpec:
     swept: bool = False
     """Its columns came from `all` or a pattern, so those that do not suit are passed over and not refused."""
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for term in self.terms for column in term.columns))
 

@@ -38,13 +38,18 @@ def choose(spec: CutoffSpec, table: ScoreTable | None, scale: Scale) -> Choice:
     if spec.rule is None:
         return Choice(spec, scale.at(spec.threshold), [])
     assert table is not None
-    best, *others = (scale.between(*table.neighbors(at)) for at in best_positions(spec.rule, table)[: MOST_TIES + 1])
+    return choice_at(best_positions(spec.rule, table), spec, table, scale)
+
+
+def choice_at(optima: list[int], spec: CutoffSpec, table: ScoreTable, scale: Scale) -> Choice:
+    best, *others = (scale.between(*table.neighbors(position)) for position in optima[: MOST_TIES + 1])
     return Choice(spec, best, [finite(other.threshold) for other in others])
 
 
 def worded(choice: Choice, scale: Scale, tables: Sequence[ScoreTable]) -> Choice:
     """A stated cutoff is printed as it was typed."""
-    return choice._replace(call=scale.call(choice.cut, tables if choice.spec.rule else ()))
+    lower, upper = zip(*(table.neighbors(choice.cut.position(table)) for table in tables), strict=True)
+    return choice._replace(call=scale.call(choice.cut, (max(lower), min(upper)) if choice.spec.rule else None))
 
 
 def resample(choice: Choice, ranking: Ranking, scale: Scale, config: Config) -> tuple[Choice, Floats | None]:

@@ -35,7 +35,7 @@ def summarize(model: Logistic, confidence: float) -> Fit:
         coefficients,
         model.sums.deviance,
         int(n) - len(values),
-        -2 * sum(size * math.log(size / n) for size in (table.positives, table.negatives)),
+        -2 * math.fsum(size * math.log(size / n) for size in (table.positives, table.negatives)),
         int(n) - 1,
         model.sums.deviance + 2 * len(values),
         model.solution.iterations,
@@ -80,4 +80,4 @@ def _residual_quantile(table: ScoreTable, share: float) -> float:
 
     rank = share * (table.positives + table.negatives - 1)
     lower, upper = at(math.floor(rank)), at(math.ceil(rank))
-    return lower + (upper - lower) * (rank % 1)
+    return float(lower + (upper - lower) * (rank % 1))

@@ -15,6 +15,8 @@ from roc_report.stats.comparisons import group_equality
 from roc_report.stats.estimate import Estimate, Measured, Undefined
 from roc_report.stats.table import ScoreTable, tabulate
 
+Method = Literal["delong", "obuchowski", "score", "refitted"]
+
 FEWEST_FOR_INTERVAL = 15
 FEWEST_FOR_CLAIM = 10
 """Of the smaller class. Below these, benchmarks/simulation.py cannot vouch for an interval or a test."""
@@ -69,11 +71,24 @@ def auc_figures(ranking: Ranking, areas: auc.Areas | None, confidence: float) ->
         return Figures(*sizes, Undefined(reason=reason), None, [])
     value, variance = float(areas.values[0]), float(areas.covariance[0, 0])
     variance += sum(auc.refit_variances(value, variance, ranking.learnt))
-    method: Literal["delong", "obuchowski", "score", "refitted"] = "delong" if cases.cluster is None else "obuchowski"
-    method = "score" if not auc.has_variance(value, variance) else "refitted" if ranking.learnt else method
+    method: Method = "refitted" if ranking.learnt else "delong" if cases.cluster is None else "obuchowski"
     n_thresholds = len(ranking.tables[0]) + 1 if len(ranking.tables) == 1 else None
-    estimate = auc.auc_estimate(value, variance, cases, confidence)
-    return Figures(*sizes, estimate, n_thresholds, [], method, min(cases.units) < FEWEST_FOR_INTERVAL)
+    return figures_of(value, variance, method, sizes[1:], cases.units, n_thresholds, confidence)
+
+
+def figures_of(
+    value: float,
+    variance: float,
+    method: Method,
+    sizes: tuple[int, int],
+    units: tuple[int, int],
+    n_thresholds: int | None,
+    confidence: float,
+) -> Figures:
+    """`sizes` are the positives and the negatives."""
+    estimate = auc.auc_estimate(value, variance, units, confidence)
+    method = method if auc.has_variance(value, variance) else "score"
+    return Figures(sum(sizes), *sizes, estimate, n_thresholds, [], method, min(units) < FEWEST_FOR_INTERVAL)
 
 
 def rank(ranking: Ranking, log_odds: Floats | None, sample: Sample, rows: slice, config: Config) -> Ranked:

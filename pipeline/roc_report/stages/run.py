@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -19,7 +19,7 @@ from roc_report.stages.predictors import Profile, profile_labels, profile_number
 from roc_report.stages.preparation import Prepared
 from roc_report.stages.provenance import provenance
 from roc_report.stages.results import LeftOut, Model, Notice, Results, Rows, Study
-from roc_report.stages.screening import FEATURED, ranked_screens, screen_column
+from roc_report.stages.screening import FEATURED, batches, ranked_screens, screen
 from roc_report.stages.workers import Workers
 
 Progress = Callable[[str, int, int], None]
@@ -50,7 +50,8 @@ def _run(prepared: Prepared, progress: Progress, with_thresholds: bool) -> Analy
         return workers.map(tracked, jobs)
 
     columns = [spec for spec in prepared.specs if spec.screened]
-    models = ranked_screens(columns, each("Screening", [partial(screen_column, spec, prepared) for spec in columns]))
+    screens = [partial(screen, batch, prepared) for batch in batches(columns, len(prepared.sample.row))]
+    models = ranked_screens(columns, list(chain.from_iterable(each("Screening", screens))))
     asked_for = {config.reference, *(check.model for check in config.checks)}
     featured = [
         spec for spec in prepared.specs if not spec.screened or models[spec.name].detailed or spec.name in asked_for

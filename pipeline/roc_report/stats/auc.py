@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
-from roc_report.stats.distributions import normal_limit, normal_p
-from roc_report.stats.estimate import Measured, finite
+from roc_report.stats.distributions import normal_limit
+from roc_report.stats.estimate import Measured
 from roc_report.stats.table import ScoreTable
 
-BLOCK = 1 << 14
+BLOCK = 1 << 13
 NO_VARIANCE = 1e-28
 
 
@@ -26,25 +26,31 @@ class Areas(NamedTuple):
     """With clusters: each one's share in the error of each AUC."""
 
 
-def area(table: ScoreTable) -> float:
-    return float(table.counts[1] @ (table.tn[:-1] + table.tn[1:])) / (2 * table.positives * table.negatives)
+def area(table: ScoreTable) -> Any:
+    return np.vecdot(np.diff(table.fn), table.wins(True)) / (2 * table.positives * table.negatives)
+
+
+def delong(table: ScoreTable) -> tuple[Any, Any]:
+    """The AUC and its variance for independent cases, read off a table or a stack of them."""
+    value, variance = area(table), 0.0
+    for positive, below, other in ((False, table.tn, table.positives), (True, table.fn, table.negatives)):
+        own, wins = below.T[-1], table.wins(positive)
+        wins -= (2 * other * value)[..., None]
+        pairs_within = np.where(own > 1, own * (own - 1), np.nan)
+        variance += np.vecdot(np.diff(below), np.square(wins, out=wins)) / (4 * other**2 * pairs_within)
+    return value, variance
 
 
 def table_areas(table: ScoreTable) -> Areas:
-    """DeLong's variance for one score of independent cases, read off its table."""
-    value, variance = area(table), 0.0
-    sizes = table.negatives, table.positives
-    for counts, wins, own, other in zip(table.counts, table.wins(), sizes, sizes[::-1], strict=True):
-        wins -= 2 * other * value
-        variance += float(counts @ np.square(wins, out=wins)) / (4 * other**2 * own * (own - 1)) if own > 1 else np.nan
+    value, variance = delong(table)
     return Areas(np.array([value]), np.array([[variance]]))
 
 
 def row_wins(table: ScoreTable, level: Ints, cases: Cases) -> Ints:
     """DeLong's placements as whole numbers, in the narrowest type that holds them."""
-    narrow = np.min_scalar_type(2 * cases.n)
-    negative, positive = (wins.astype(narrow) for wins in table.wins())
-    return np.stack([negative, positive], axis=1).ravel()[2 * level + cases.positive]
+    wins = np.empty((len(table), 2), dtype=np.min_scalar_type(2 * cases.n))
+    wins[:, 0], wins[:, 1] = table.wins(False), table.wins(True)
+    return wins.ravel()[2 * level + cases.positive]
 
 
 def paired_areas(wins: Sequence[Ints], cases: Cases) -> Areas:
@@ -114,10 +120,10 @@ def refit_variances(value: float, variance: float, learnt: int) -> tuple[float, 
     return variance * 2 * learnt / (2 * learnt + signal), shortfall
 
 
-def auc_estimate(value: float, variance: float, cases: Cases, confidence: float) -> Measured:
+def auc_estimate(value: float, variance: float, units: tuple[int, int], confidence: float) -> Measured:
     """The interval is on the logit scale or, where the variance is zero or unknown, Newcombe's."""
     if not has_variance(value, variance):
-        low, high = _score_limit(value, cases, confidence), 1 - _score_limit(1 - value, cases, confidence)
+        low, high = _score_limit(value, units, confidence), 1 - _score_limit(1 - value, units, confidence)
         return Measured(value, low, high, None if math.isnan(variance) else 0.0)
     se = math.sqrt(variance)
     stretch = math.exp(min(normal_limit(confidence) * se / (value * (1 - value)), 700))
@@ -129,9 +135,9 @@ def has_variance(value: float, variance: float) -> bool:
     return variance > NO_VARIANCE and 0 < value < 1
 
 
-def _score_limit(value: float, cases: Cases, confidence: float) -> float:
+def _score_limit(value: float, units: tuple[int, int], confidence: float) -> float:
     """The lowest true AUC from which `value` is no surprise (Newcombe 2006, method 5)."""
-    m, n = cases.units
+    m, n = units
     low, high = 0.0, value
     for _ in range(60):
         auc = (low + high) / 2
@@ -140,13 +146,9 @@ def _score_limit(value: float, cases: Cases, confidence: float) -> float:
     return low
 
 
-def chance_p(table: ScoreTable, auc: Measured, cases: Cases) -> float | None:
-    """Two-sided, against 0.5. Mann and Whitney's variance holds in the far tail, where a screen works."""
-    assert auc.value is not None
-    if cases.cluster is not None:
-        return normal_p((auc.value - 0.5) / auc.se) if auc.se else None
-    negatives, positives = table.counts
-    shares = (negatives + positives) / cases.n
-    untied = 1 - float(shares @ shares**2)
-    variance = untied * cases.n**2 / (12 * (cases.n - 1) * table.positives * table.negatives)
-    return finite(normal_p((auc.value - 0.5) / math.sqrt(variance))) if len(table) > 1 else None
+def chance_z(table: ScoreTable) -> Any:
+    """How far the AUC is from 0.5, by Mann and Whitney's variance: it holds in the far tail, where a screen works."""
+    n = table.positives + table.negatives
+    shares = (np.diff(table.fn + table.tn).T / n).T
+    variance = (1 - np.vecdot(shares, shares**2)) * n**2 / (12 * (n - 1) * table.positives * table.negatives)
+    return (area(table) - 0.5) / np.sqrt(np.where(variance > 0, variance, np.nan))

@@ -18,6 +18,8 @@ class Cases:
         return len(self.positive)
 
     def __getitem__(self, rows: Selection) -> "Cases":
+        if isinstance(rows, slice) and rows.indices(len(self)) == (0, len(self), 1):
+            return self
         return Cases(
             self.positive[rows],
             None if self.weight is None else self.weight[rows],
@@ -52,7 +54,9 @@ class Cases:
     def by_class(self, bins: Ints, size: int, values: Floats | None = None) -> Floats:
         """Rows (negatives, positives): the cases in each bin, or the sum of their `values`."""
         weights = self.weight if values is None else self.weighted(values)
-        counts = np.bincount(np.add(bins, size * self.positive, dtype=np.intp), weights, minlength=2 * size)
+        cells = np.multiply(self.positive, size, dtype=np.intp)
+        cells += bins
+        counts = np.bincount(cells, weights, minlength=2 * size)
         return counts.astype(np.float64, copy=False).reshape(2, size)
 
     @cached_property

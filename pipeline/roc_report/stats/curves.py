@@ -15,10 +15,9 @@ GRID = np.linspace(0, 1, 81) ** 1.5
 
 
 def average_precision(table: ScoreTable) -> float:
-    positives = table.counts[1]
-    levels = np.flatnonzero(positives)
+    levels = np.flatnonzero(table.fn[1:] > table.fn[:-1])
     at = table.confusion(levels)
-    return float(positives[levels] @ (at.tp / (at.tp + at.fp))) / table.positives
+    return float((table.fn[levels + 1] - at.fn) @ (at.tp / (at.tp + at.fp)) / table.positives)
 
 
 def partial_area(table: ScoreTable, focus: Literal["specificity", "sensitivity"], low: float, high: float) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -34,6 +34,7 @@ def binomial_tail(at_least: float, trials: float, chance: float) -> float:
     return float(special().betainc(at_least, trials - at_least + 1, chance)) if at_least > 0 else 1.0
 
 
+@lru_cache(4096)
 def clopper_pearson(hits: float, trials: float, confidence: float) -> tuple[float, float]:
     tail, inverse = (1 - confidence) / 2, special().betaincinv
     low = inverse(hits, trials - hits + 1, tail) if hits > 0 else 0.0

@@ -33,9 +33,19 @@ def added(parts: Sequence[Sums]) -> Sums:
 class Residuals(NamedTuple):
     """For one case of each row."""
 
-    deviance: Floats
     response: Floats
     variance: Floats
+    against: Floats
+    """The log-odds of the class that the case is not in."""
+    likelier: Floats
+    """The probability of the likelier class."""
+
+    def deviance(self, cases: Cases) -> float:
+        excess = cases.total(np.maximum(self.against, 0))
+        if cases.weight is not None or len(cases) % 32:
+            return 2 * (excess - cases.total(np.log(self.likelier)))
+        # One logarithm serves many cases: no factor is below a half, so the product cannot underflow.
+        return 2 * (excess - float(np.log(self.likelier.reshape(32, -1).prod(axis=0)).sum()))
 
 
 @dataclass(frozen=True)
@@ -57,19 +67,19 @@ class Regression:
             log_odds += self.offset[rows]
         sign = 2.0 * self.cases.positive[rows] - 1
         against = -sign * log_odds
-        capped = np.clip(against, -300, 300)
-        odds = np.exp(capped)
-        total = 1 + odds
-        wrong = odds / total
-        return Residuals(2 * (np.log(total) + np.maximum(against - capped, 0)), sign * wrong, wrong / total)
+        odds = np.exp(-np.abs(log_odds))
+        likelier = 1 / (1 + odds)
+        rarer = odds * likelier
+        return Residuals(sign * np.maximum(rarer, likelier * (against > 0)), rarer * likelier, against, likelier)
 
     def sums(self, beta: Floats) -> Sums:
-        parts = [Sums(0.0, np.zeros(len(beta)), np.zeros((len(beta), len(beta))))]
+        deviance, gradient, information = 0.0, np.zeros(len(beta)), np.zeros((len(beta), len(beta)))
         for rows in blocks(self.spans):
-            x, cases, (deviance, response, variance) = self.x[:, rows], self.cases[rows], self.residuals(beta, rows)
-            part = Sums(cases.total(deviance), x @ cases.weighted(response), (x * cases.weighted(variance)) @ x.T)
-            parts = [added([*parts, part])]
-        return parts[0]
+            x, cases, residuals = self.x[:, rows], self.cases[rows], self.residuals(beta, rows)
+            deviance += residuals.deviance(cases)
+            gradient += x @ cases.weighted(residuals.response)
+            information += (x * cases.weighted(residuals.variance)) @ x.T
+        return Sums(deviance, gradient, information)
 
 
 class Solution(NamedTuple):

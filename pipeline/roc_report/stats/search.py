@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import Confusion
 from roc_report.stats.rules import Rule
@@ -31,23 +32,51 @@ def best_positions(rule: Rule, table: ScoreTable) -> list[int]:
     return [position for position, value in zip(shortlist.tolist(), exact, strict=True) if value == best]
 
 
+def best_in_stack(rule: Rule, tables: ScoreTable) -> list[list[int]]:
+    """`best_positions` for each table. Only those with a close call are settled one by one."""
+    values = rule.values(tables.confusion())
+    values[:, 1:][np.diff(tables.fn + tables.tn) == 0] = -np.inf
+    clear = np.count_nonzero(values >= _nearly(values.max(axis=1, keepdims=True)), axis=1) == 1
+    leaders = enumerate(values.argmax(axis=1).tolist())
+    return [[leader] if clear[member] else best_positions(rule, tables[member]) for member, leader in leaders]
+
+
 def table_for_search(rules: Sequence[Rule], scores: Floats, cases: Cases) -> ScoreTable:
     """A table with the same optima as the full one. Only the rows near them are sorted."""
     lowest, highest = scores.min(), scores.max()
     if len(scores) <= 4 * BINS or not highest - lowest > 1e-200:
         return tabulate(scores, cases)[0]
-    bins = ((scores - lowest) * ((BINS - 1) / (highest - lowest))).astype(np.int16)
-    counts = cases.by_class(bins, BINS)
-    coarse = ScoreTable.of_counts(np.arange(BINS, dtype=np.float64), counts)
-    windows = [_window(rule, coarse, 1) for rule in rules]
-    # One more occupied bin on each side, so that an optimum's neighbors are real scores.
-    first = max(coarse.neighbors(min(start for start, _ in windows))[0], 0)
-    last = min(coarse.neighbors(max(stop for _, stop in windows))[1], BINS - 1)
-    start, stop = int(first), int(last) + 1
+    bins, counts = np.empty(len(scores), dtype=np.int16), np.zeros((2, BINS))
+    for start in range(0, len(scores), 8 * BINS):
+        block = slice(start, start + 8 * BINS)
+        bins[block] = (scores[block] - lowest) * ((BINS - 1) / (highest - lowest))
+        counts += cases[block].by_class(bins[block], BINS)
+    start, stop = _hopeful(rules, ScoreTable.of_counts(np.arange(BINS, dtype=np.float64), counts))
     rows = np.flatnonzero((bins >= start) & (bins < stop))
     near = tabulate(scores[rows], cases[rows])[0]
     below, above = counts[:, :start].sum(axis=1), counts[:, stop:].sum(axis=1)
     return ScoreTable.of_counts(np.r_[-np.inf, near.scores, np.inf], np.column_stack([below, near.counts, above]))
+
+
+def table_without(rules: Sequence[Rule], table: ScoreTable, level: Ints, cases: Cases) -> ScoreTable:
+    """A table with the same optima as `table.without(level, cases)`, at a cost that follows those rows alone."""
+    if len(table) <= 4 * BINS:
+        return table.without(level, cases)
+    stride = len(table) // BINS
+    edges = np.append(np.arange(0, len(table), stride), len(table))
+    start, stop = edges[list(_hopeful(rules, table.at(edges).without(level // stride, cases)))]
+    positions = np.arange(start - (start > 0), stop + 1 + (stop < len(table)))
+    positions[[0, -1]] = 0, len(table)
+    return table.at(positions).without(np.clip(level, start - 1, stop) - (start - (start > 0)), cases)
+
+
+def _hopeful(rules: Sequence[Rule], coarse: ScoreTable) -> tuple[int, int]:
+    """The bins that may hold an optimum, and one more occupied bin on each side so that its neighbors are real."""
+    windows = [_window(rule, coarse, 1) for rule in rules]
+    numbered = ScoreTable(np.arange(len(coarse), dtype=np.float64), coarse.fn, coarse.tn)
+    first = max(numbered.neighbors(min(start for start, _ in windows))[0], 0)
+    last = min(numbered.neighbors(max(stop for _, stop in windows))[1], len(coarse) - 1)
+    return int(first), int(last) + 1
 
 
 def _window(rule: Rule, table: ScoreTable, stride: int) -> tuple[int, int]:
@@ -59,5 +88,5 @@ def _window(rule: Rule, table: ScoreTable, stride: int) -> tuple[int, int]:
     return int(edges[hopeful[0]]), int(edges[hopeful[-1] + 1])
 
 
-def _nearly(value: float) -> float:
-    return value - 1e-12 * max(1, abs(value))
+def _nearly(value: Any) -> Any:
+    return value - 1e-12 * np.maximum(1, abs(value))

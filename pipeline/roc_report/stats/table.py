@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats, Ints
+from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import Confusion
 
 
 @dataclass(frozen=True)
 class ScoreTable:
-    """Position i, from 0 to len(scores), is the cut that calls scores[i:] positive. A level may be empty."""
+    """Position i, from 0 to len(scores), is the cut that calls scores[i:] positive. A level may be empty.
+
+    With a leading axis it is a stack of tables, for which `counts`, `confusion()`, `wins` and `reversed` work too.
+    """
 
     scores: Floats
     fn: Floats
@@ -20,30 +23,35 @@ class ScoreTable:
     tn: Floats
 
     @classmethod
-    def of_counts(cls, scores: Floats, counts: Floats) -> "ScoreTable":
+    def of_counts(cls, scores: Floats, counts: Floats | Ints) -> "ScoreTable":
         below = np.zeros((2, len(scores) + 1))
-        np.cumsum(counts, axis=1, out=below[:, 1:])
+        for running, each in zip(below, counts, strict=True):
+            # Running sums are several times quicker in integers.
+            running[1:] = each.astype(np.int64, copy=False).cumsum()
         return cls(scores, below[1], below[0])
 
     def __len__(self) -> int:
         return len(self.scores)
 
-    @property
-    def positives(self) -> float:
-        return float(self.fn[-1])
+    def __getitem__(self, member: int | Flags) -> "ScoreTable":
+        return ScoreTable(self.scores[member], self.fn[member], self.tn[member])
 
     @property
-    def negatives(self) -> float:
-        return float(self.tn[-1])
+    def positives(self) -> Any:
+        return self.fn.T[-1]
+
+    @property
+    def negatives(self) -> Any:
+        return self.tn.T[-1]
 
     @property
     def counts(self) -> tuple[Floats, Floats]:
         """The negatives, and the positives, at each level."""
-        return self.tn[1:] - self.tn[:-1], self.fn[1:] - self.fn[:-1]
+        return self.tn[..., 1:] - self.tn[..., :-1], self.fn[..., 1:] - self.fn[..., :-1]
 
     def confusion(self, positions: Any = slice(None)) -> Confusion:
         fn, tn = self.fn[positions], self.tn[positions]
-        return Confusion(self.fn[-1] - fn, self.tn[-1] - tn, fn, tn)
+        return Confusion((self.positives - fn.T).T, (self.negatives - tn.T).T, fn, tn)
 
     def position(self, threshold: Any, inclusive: bool = False) -> Any:
         return self.scores.searchsorted(threshold, "left" if inclusive else "right")
@@ -52,25 +60,32 @@ class ScoreTable:
         """The nearest scores that some case has on either side of a cut; infinite at the ends."""
         first = max(below.searchsorted(below[position], "left") for below in (self.fn, self.tn))
         last = min(below.searchsorted(below[position], "right") for below in (self.fn, self.tn)) - 1
-        return float(self.scores[first - 1]) if first else -np.inf, float(self.scores[last]) if last < len(
-            self
-        ) else np.inf
+        lower = float(self.scores[first - 1]) if first else -np.inf
+        return lower, float(self.scores[last]) if last < len(self) else np.inf
 
     def without(self, level: Ints, cases: Cases) -> "ScoreTable":
         """Take some of the table's own rows off, with no new sort."""
         part = ScoreTable.of_counts(self.scores, cases.by_class(level, len(self)))
         return ScoreTable(self.scores, np.subtract(self.fn, part.fn, part.fn), np.subtract(self.tn, part.tn, part.tn))
 
+    def at(self, positions: Ints) -> "ScoreTable":
+        """Only these cuts, the first and last among them. Each merged stretch takes its lowest score."""
+        return ScoreTable(self.scores[positions[:-1]], self.fn[positions], self.tn[positions])
+
     def reversed(self) -> "ScoreTable":
         """The table of the negated scores."""
-        return ScoreTable(-self.scores[::-1], self.fn[-1] - self.fn[::-1], self.tn[-1] - self.tn[::-1])
+        above = self.confusion()
+        return ScoreTable(-self.scores[..., ::-1], above.tp[..., ::-1], above.fp[..., ::-1])
 
     def quantiles(self, below: Floats, shares: Any) -> Floats:
         return quantiles(self.scores, below[1:], shares)
 
-    def wins(self) -> tuple[Floats, Floats]:
-        """For a negative, and a positive, at each level: twice the cases of the other class that it beats."""
-        return 2 * self.fn[-1] - self.fn[:-1] - self.fn[1:], self.tn[:-1] + self.tn[1:]
+    def wins(self, positive: bool) -> Floats:
+        """For a case of one class at each level: twice the cases of the other class that it beats."""
+        if positive:
+            return self.tn[..., :-1] + self.tn[..., 1:]
+        doubled = self.fn[..., :-1] + self.fn[..., 1:]
+        return np.subtract(2 * self.fn[..., -1:], doubled, out=doubled)
 
 
 def quantiles(ordered: Floats, running_count: Floats, shares: Any) -> Floats:
@@ -85,16 +100,56 @@ def tabulate(scores: Floats | Ints, cases: Cases) -> tuple[ScoreTable, Ints]:
     if scores.dtype.kind == "i" and (size := int(scores.max(initial=0)) + 1) <= 2 * len(scores):
         level: Any = scores
         return ScoreTable.of_counts(np.arange(size, dtype=np.float64), cases.by_class(level, size)), level
-    order = scores.argsort()
-    ordered = scores[order]
-    first = np.ones(len(scores), dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-    distinct = ordered[first].astype(np.float64, copy=False)
+    order, ordered = _sorted(scores.astype(np.float64, copy=False))
+    is_start = np.ones(len(scores) + 1, dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:-1])
+    distinct = ordered[is_start[:-1]]
     del ordered
-    ordered_level = first.cumsum(dtype=np.int32)
-    ordered_level -= 1
     level = np.empty(len(scores), dtype=np.int32)
-    level[order] = ordered_level
-    ordered_cases = Cases(cases.positive, cases.weight)[order]
+    level[order] = is_start[:-1].cumsum(dtype=np.int32) - 1
+    positive = cases.positive[order]
+    weight = True if cases.weight is None else cases.weight[order].astype(np.int64)
     del order
-    return ScoreTable.of_counts(distinct, ordered_cases.by_class(ordered_level, len(distinct))), level
+    below = np.zeros((2, len(distinct) + 1))
+    for running, members in zip(below, (~positive, positive), strict=True):
+        running[1:] = (members * weight).cumsum(dtype=np.min_scalar_type(cases.n))[is_start[1:]]
+    return ScoreTable(distinct, below[1], below[0]), level
+
+
+def _sorted(scores: Floats) -> tuple[Ints, Floats]:
+    """As argsort, up to three times quicker: sort integers that hold a score's leading bits and its row."""
+    if len(scores) < 1 << 15:
+        order = scores.argsort()
+        return order, scores[order]
+    rows = (1 << (len(scores) - 1).bit_length()) - 1
+    keys = scores.view(np.int64) >> 63
+    keys &= np.iinfo(np.int64).max
+    keys ^= scores.view(np.int64)
+    keys &= ~rows
+    keys |= np.arange(len(scores), dtype=np.int32)
+    keys.sort()
+    order = np.bitwise_and(keys, rows, out=keys)
+    ordered = scores[order]
+    # Scores that share their leading bits may be out of order. Only those that must move are sorted again.
+    if (ordered[1:] < ordered[:-1]).any():
+        astray = np.maximum.accumulate(ordered) > ordered
+        astray |= np.minimum.accumulate(ordered[::-1])[::-1] < ordered
+        places = np.flatnonzero(astray)
+        again = places[ordered[places].argsort()]
+        order[places], ordered[places] = order[again], ordered[again]
+    return order, ordered
+
+
+def stack(columns: Floats, cases: Cases) -> ScoreTable:
+    """The tables of many short columns at once, each with a level for every row. NaN counts for nothing."""
+    order = columns.argsort(axis=1)
+    ordered = np.take_along_axis(columns, order, axis=1)
+    known = ~np.isnan(ordered)
+    ordered[~known] = np.inf
+    ends_a_tie = np.ones(ordered.shape, dtype=bool)
+    ends_a_tie[:, :-1] = ordered[:, :-1] != ordered[:, 1:]
+    below = np.zeros((2, len(columns), len(cases) + 1))
+    for running, members in zip(below, (~cases.positive, cases.positive), strict=True):
+        counts = cases.weighted(members.astype(np.float64)).astype(np.int64)[order] * known
+        running[:, 1:] = np.maximum.accumulate(counts.cumsum(axis=1) * ends_a_tie, axis=1)
+    return ScoreTable(ordered, below[1], below[0])
