@@ -17,7 +17,7 @@ function explore(explorer) {
 
   const marker = (svg, shape) => {
     const made = document.createElementNS(svg.namespaceURI, shape);
-    assign(made, { class: "marker", stroke: "#1d2329", "stroke-width": 2, fill: "#fff" });
+    assign(made, { class: "marker", stroke: "#1d2329", "stroke-width": 2 });
     return svg.appendChild(made);
   };
   const assign = (element, attributes) => Object.entries(attributes).forEach((pair) => element.setAttribute(...pair));
@@ -43,7 +43,7 @@ function explore(explorer) {
     explorer.querySelector(".named").textContent = rule.querySelector("small")?.textContent ?? "";
     slider.setAttribute("aria-valuetext", call);
     fields.forEach((field, column) => (field.textContent = cells[column].firstChild.textContent));
-    assign(model.point, { cx, cy, r: 5 });
+    assign(model.point, { cx, cy, r: 7, fill: "none" });
     assign(model.line, { x1, y1, x2, y2 });
   }
 

@@ -4,11 +4,15 @@ import sys
 from xml.etree import ElementTree
 
 import altair as alt
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import roc_report
 from roc_report.report import renderer as renderer_module
+from roc_report.report.charts.scores import dividing_value
 from roc_report.report.drawing.lettering import legible, width, wrapped
 from roc_report.report.drawing.palette import POSITIVE
 from roc_report.report.drawing.plot import Plot
@@ -70,6 +74,21 @@ def test_ticks_lie_on_the_axis_and_say_their_value(low, span, log):
     for value, label in ticks:
         assert scale.holds(value)
         assert float(label.replace(",", "").replace("−", "-")) == pytest.approx(value, rel=1e-14)
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("inclusive", [False, True])
+def test_among_bars_a_cutoff_stands_between_the_calls(direction, inclusive):
+    data = pd.DataFrame({"y": list("abaab") * 24, "x": [1, 2, 2, 3, 5, 5] * 20})
+    models = [{"predictor": "x", "direction": direction, "inclusive": inclusive, "cutoffs": [2]}]
+    analysis = roc_report.analyze({"dataset": "f", "outcome": "y", "positive_class": "a", "models": models}, data=data)
+    [model], bars = analysis.results.models, analysis.models["x"].distribution
+    assert bars.bars
+    assert model.grid
+    for point in model.grid:
+        above = np.arange(len(bars.x)) > dividing_value(model, bars, point.threshold)
+        called = above if direction == "higher" else ~above
+        assert bars.positive[called].sum() == pytest.approx(point.metrics["sensitivity"])
 
 
 def test_a_dead_worker_is_an_error_and_not_a_wait(monkeypatch):

@@ -161,6 +161,15 @@ def test_a_mistake_in_a_template_names_its_file_and_line(with_files, tmp_path, t
     assert caught.value.problems[0].place == f"{tmp_path.name}/data.html.j2:2"
 
 
+def test_a_template_cannot_write_through_a_numpy_number(analysis_of, renderer, tmp_path):
+    analysis = analysis_of("calls_only")
+    rows = replace(analysis.results.rows, prevalence=np.float64(0.5))
+    (tmp_path / "data.html.j2").write_text(f"{{{{ results.rows.prevalence.dump({str(tmp_path / 'out')!r}) }}}}")
+    with pytest.raises(InputError, match="unsafe"):
+        render_page(amended(analysis, rows=rows), renderer, templates=tmp_path)
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_misnamed_template_is_not_ignored(with_files):
     with pytest.raises(InputError, match=r'Did you mean "discussion\.html\.j2"'):
         with_files({"discusion.html.j2": ""})

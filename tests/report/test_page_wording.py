@@ -75,7 +75,7 @@ def test_headline_names_the_leader_its_margin_and_the_leading_test(cancer):
     ("changes", "phrase"),
     [
         ({"better": None}, "no evidence of a difference"),
-        ({"better": None, "approximate": True}, "no conclusion is drawn"),
+        ({"better": None, "approximate": True}, "only approximate, so no difference is claimed"),
         ({"better": None, "likelihood_ratio": None, "p_holm": None, "reason": "why not"}, "cannot be tested: why not"),
     ],
 )
@@ -95,6 +95,10 @@ def test_headline_of_one_model(analysis_of):
     assert "AUC" not in headline(analysis_of("calls_only").results)
 
 
+def test_with_a_reference_the_headline_says_which_pair_was_tested(analysis_of):
+    assert "tested only against the reference, marker_0. The data support" in headline(analysis_of("many").results)
+
+
 def test_moving_the_cutoff_is_told_in_cases(cancer):
     text = trade(Outline(cancer), cancer.model("radius"))
     assert "“radius_mean > 15” to “radius_mean > 14.15” finds 19 more Malignant cases" in text
@@ -107,7 +111,7 @@ def test_moving_the_cutoff_is_told_in_cases(cancer):
         ("everything", ["Obuchowski", "whole clusters", "sandwich", "Partial AUC", "gray zone"], ["DeLong’s"]),
         ("held_out", ["test cases drawn at random"], ["fold", "Holm"]),
         ("unvalidated", ["No validation", "optimistic"], ["fold", "McNemar", "paired"]),
-        ("calls_only", ["Clopper-Pearson"], ["AUC", "bootstrap", "Logistic"]),
+        ("calls_only", ["Clopper-Pearson"], ["AUC", "bootstrap", "Logistic", "fold"]),
         ("screen", ["Benjamini-Hochberg", "selection"], ["Logistic"]),
         ("four_rows", ["Firth", "Newcombe"], ["fold"]),
     ],

@@ -54,9 +54,9 @@ def number_text(value: float | None, spread: float | None = None, significant: i
     return _typeset(f"{value:.{min(places + _power(value, significant), 15)}e}")
 
 
-def exact_text(value: float) -> str:
+def exact_text(value: float, *, in_full: bool = False) -> str:
     """Every digit of a round number."""
-    if value == 0 or 1e-4 <= abs(value) < 1e7:
+    if in_full or value == 0 or 1e-4 <= abs(value) < 1e7:
         return _typeset(f"{value + 0.0:,.15g}")
     mantissa, _, power = f"{value:.14e}".partition("e")
     mantissa = mantissa.rstrip("0").rstrip(".")

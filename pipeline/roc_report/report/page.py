@@ -68,12 +68,17 @@ class _Gallery:
     def __init__(self, renderer: ChartRenderer) -> None:
         self._renderer = renderer
         self._pending: list[tuple[Future[str], str]] = []
+        self._placeholders: dict[str, Markup] = {}
 
     def place(self, plot: Plot | None) -> Markup:
         if plot is None:
             return Markup()
-        self._pending.append((self._renderer.draw(plot.finished()), plot.description))
-        return Markup(f"<!--chart {len(self._pending) - 1}-->")
+        chart = plot.finished()
+        # A chart that stands in two sections is drawn once.
+        if (key := repr(chart)) not in self._placeholders:
+            self._placeholders[key] = Markup(f"<!--chart {len(self._pending)}-->")
+            self._pending.append((self._renderer.draw(chart), plot.description))
+        return self._placeholders[key]
 
     def filled(self, page: str) -> str:
         charts = {

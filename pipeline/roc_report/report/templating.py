@@ -19,6 +19,12 @@ SUFFIX = ".html.j2"
 ENCODING = "utf-8-sig"
 
 
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
+        # Even a lone numpy number has methods that write files.
+        return type(obj).__module__ != "numpy" and super().is_safe_attribute(obj, attr, value)
+
+
 def _environment(kind: type[jinja2.Environment], own: Mapping[str, str]) -> jinja2.Environment:
     shipped = jinja2.FileSystemLoader([BUILT_IN, BUILT_IN / "sections"])
 
@@ -79,7 +85,7 @@ def render(name: str, values: Mapping[str, object], folder: Path | None = None) 
     if folder is None or not any(file.endswith(".j2") for file in own):
         return _built_in().get_template(name + SUFFIX).render(values)
     try:
-        return _environment(ImmutableSandboxedEnvironment, own).get_template(name + SUFFIX).render(values)
+        return _environment(_Sandbox, own).get_template(name + SUFFIX).render(values)
     except Exception as error:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith("<own>")]
         place = (

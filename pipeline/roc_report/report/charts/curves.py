@@ -19,12 +19,12 @@ MILESTONES = 5
 OTHER = Pen(MUTED, (1.5, 2), width=1.3)
 
 
-def square(x: str, y: str, title: str, top: float = 1) -> Plot:
+def _square(x: str, y: str, title: str, top: float = 1) -> Plot:
     return Plot(Scale(0, top, x, percent=True), Scale(0, top, y, percent=True), title, SQUARE)
 
 
-def roc_square(title: str) -> Plot:
-    plot = square("False positive rate (1 − specificity)", "Sensitivity", title)
+def _roc_square(title: str) -> Plot:
+    plot = _square("False positive rate (1 − specificity)", "Sensitivity", title)
     plot.rule(0, 0, 1, 1, GUIDE)
     return plot
 
@@ -38,7 +38,7 @@ def short_call(model: Model, call: str) -> str:
     return call.removeprefix(model.score).strip()
 
 
-def counted_curves(analysis: Analysis, model: Model) -> Curves:
+def _counted_curves(analysis: Analysis, model: Model) -> Curves:
     drawings = analysis.models[model.name]
     return (drawings.validated if model.on_test_set else None) or drawings.apparent
 
@@ -69,8 +69,8 @@ def _overlay(
     return colored
 
 
-def overlay(outline: Outline, analysis: Analysis, most: int = MOST_COLORED, title: str = "") -> Plot:
-    plot = roc_square(title)
+def overlay(outline: Outline, analysis: Analysis, most: int = MOST_COLORED) -> Plot:
+    plot = _roc_square("ROC curves")
     colored = _overlay(
         plot, outline, analysis, most, lambda curves: curves.roc, lambda m: f"AUC {index_text(m.lead.auc.value)}"
     )
@@ -83,8 +83,8 @@ def overlay(outline: Outline, analysis: Analysis, most: int = MOST_COLORED, titl
 
 
 def roc(outline: Outline, analysis: Analysis, model: Model) -> Plot:
-    plot, pen = roc_square(model.name), outline.solid(model)
-    drawings, curves = analysis.models[model.name], counted_curves(analysis, model)
+    plot, pen = _roc_square(model.name), outline.solid(model)
+    drawings, curves = analysis.models[model.name], _counted_curves(analysis, model)
     plot.area(curves.band.x, curves.band.low, curves.band.high, pen)
     name = "Apparent AUC" if refitted(model) else auc_name(model)
     plot.key(f"{name[0].upper()}{name[1:]} {estimate_text(model.counted.auc)}", pen)
@@ -120,7 +120,7 @@ def precision_recall(outline: Outline, analysis: Analysis) -> Plot:
     def average(model: Model) -> str:
         return f"AP {index_text(model.lead.average_precision.value if model.lead.average_precision else None)}"
 
-    plot = square("Recall (sensitivity)", "Precision", "")
+    plot = _square("Recall (sensitivity)", "Precision", "")
     figures = outline.with_auc[0].lead
     plot.rule(0, figures.positive / figures.n, 1, figures.positive / figures.n, GUIDE)
     for model in _overlay(plot, outline, analysis, MOST_COLORED, lambda curves: curves.precision_recall, average):
@@ -138,7 +138,7 @@ def calibration(outline: Outline, analysis: Analysis, model: Model) -> Plot | No
     # Where every risk is small, the corner that holds them is enlarged.
     reach = np.nanmax(np.concatenate([[0], risk.smooth.x, risk.smooth.y, risk.groups.x, intervals.high]))
     top = next((limit for limit in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if reach <= limit), 1)
-    plot = square("Predicted probability", "Observed share positive", f"{model.name}: calibration", top)
+    plot = _square("Predicted probability", "Observed share positive", f"{model.name}: calibration", top)
     tallest = risk.spread.share.max(initial=0)
     for left, right, share in zip(risk.spread.edges, risk.spread.edges[1:], risk.spread.share, strict=False):
         if share and left < top:

@@ -43,7 +43,9 @@ def _over_runs(
     dates = [
         (float(position), runs[position].date[:10]) for position in sorted({0, last if last % 2 else last // 2, last})
     ]
-    plot = Plot(Scale(-0.1 * last, 1.1 * last, "Run", named=dates), Scale.around(values, "", percent=share), title, 130)
+    plot = Plot(
+        Scale(-0.12 * last, 1.12 * last, "Run", named=dates), Scale.around(values, "", percent=share), title, 130
+    )
     for name, (pen, series) in lines.items():
         plot.line(list(series), list(series.values()), pen)
         for position in list(series)[-1 if len(runs) > MOST_DOTTED_RUNS else 0 :]:

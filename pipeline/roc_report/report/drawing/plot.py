@@ -122,11 +122,7 @@ class Plot:
             bottom += LINE
             self._text(self.width / 2, bottom, line, "center")
         bottom = self._place_keys(bottom + 5) + 6
-        x_ticks = [
-            (self.across(value), label)
-            for value, label in self.x.ticks(self.width)
-            if width(label) / 2 <= min(self.left + self.across(value), self.width + RIGHT + 2 - self.across(value))
-        ]
+        x_ticks = [(self.across(value), label) for value, label in self.x.ticks(self.width)]
         y_ticks = [(self.down(value), label) for value, label in self._y_ticks]
         parameters: dict[str, object] = {}
         for axis, ticks in (("x", x_ticks), ("y", y_ticks)):

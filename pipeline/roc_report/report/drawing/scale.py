@@ -9,6 +9,8 @@ from typing import Self
 from roc_report.report.digits import exact_text
 from roc_report.report.drawing.lettering import width
 
+OVERHANG = 17.5
+"""Pixels that a label may reach beyond the end of its axis."""
 Ticks = list[tuple[float, str]]
 
 
@@ -58,7 +60,11 @@ class Scale:
                 for (before, left), (after, right) in pairwise(ticks)
             )
 
-        choices = ([(value, self._label(value)) for value in values if self.holds(value)] for values in self._choices())
+        def fits(tick: tuple[float, str]) -> bool:
+            to_an_end = min(share := self.fraction(tick[0]), 1 - share) * length
+            return self.holds(tick[0]) and (upright or width(tick[1]) / 2 <= to_an_end + OVERHANG)
+
+        choices = (list(filter(fits, zip(values, map(self._label, values), strict=True))) for values in self._choices())
         crowded: Ticks = []
         while not roomy(ticks := next(choices)):
             crowded = ticks
@@ -67,7 +73,10 @@ class Scale:
         return ticks if len(ticks) > 1 else next(filter(roomy, thinned), ticks or crowded[:1])
 
     def _label(self, value: float) -> str:
-        return exact_text(round(value * 100, 10)) + "%" if self.percent else exact_text(value)
+        if self.percent:
+            return exact_text(round(value * 100, 10)) + "%"
+        # Beside 1,000,000,002 it would be odd to read 1e9.
+        return exact_text(value, in_full=self.high - self.low < abs(value) / 1000)
 
     def _choices(self) -> Iterator[list[float]]:
         """Ever coarser sets of round numbers."""

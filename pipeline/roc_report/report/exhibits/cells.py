@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from roc_report.report.digits import DASH, STYLES, Show, count_text, index_text, interval_text
+from roc_report.report.digits import STYLES, Show, count_text, index_text, interval_text
 from roc_report.report.drawing.palette import Pen
 from roc_report.report.outline import Outline
 from roc_report.report.wording import sentence
@@ -105,14 +105,17 @@ class Table:
         self.width = len(columns)
         self.stacked = self.width > MOST_COLUMNS_ON_PHONE and self.length <= MOST_CARDS
         self.head = Markup("".join(_heading(heading, numeric) for heading, numeric in columns.items()))
-        self.body = Markup("\n".join(self._row(row, list(columns)) for row in every))
+        self.body = Markup("\n".join(self._row(row, columns) for row in every))
 
-    def _row(self, row: Row, headings: list[Heading]) -> str:
-        cells = (self._cell("td" if column else "th", row.get(name), name) for column, name in enumerate(headings))
+    def _row(self, row: Row, columns: dict[Heading, bool]) -> str:
+        cells: list[str] = []
+        for heading, numeric in columns.items():
+            given = row.get(heading)
+            cell = given if isinstance(given, Cell) else Cell(given or "", numeric=numeric)
+            cells.append(self._cell("td" if cells else "th", cell, heading))
         return f"<tr>{''.join(cells)}</tr>"
 
-    def _cell(self, tag: str, given: Cell | str | None, heading: Heading) -> str:
-        cell = given if isinstance(given, Cell) else Cell(given or "")
+    def _cell(self, tag: str, cell: Cell, heading: Heading) -> str:
         attributes = ' scope="row"' if tag == "th" else ""
         if self.stacked and tag == "td":
             label = (
@@ -125,7 +128,7 @@ class Table:
             attributes += f' data-n="{"" if cell.order is None else format(cell.order, ".12g")}"'
         elif LONG_WORD.search(cell.text) or LONG_WORD.search(cell.below):
             attributes += ' class="long-word"'
-        content = escape(cell.text) or (DASH if tag == "th" else "")
+        content = escape(cell.text)
         if cell.pen:
             content = f'<span class="model">{swatch(cell.pen)!s}<span>{content}</span></span>'
         if cell.link:

@@ -1,6 +1,6 @@
 """Tables of what models do at their cutoffs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from roc_report.report.digits import STYLES, exact_text, interval_text, share_text
 from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, metric, named, number, rule
@@ -80,10 +80,11 @@ def gray_zones(outline: Outline) -> Iterator[Row]:
                 }
 
 
-def measures(outline: Outline, model: Model) -> Iterator[Row]:
+def measures(outline: Outline, model: Model, positions: Iterable[int]) -> Iterator[Row]:
     columns: dict[Heading, Cutoff] = {}
     other = outline.beside(model)
-    for position, cutoff in enumerate(model.counted.cutoffs):
+    for position in positions:
+        cutoff = model.counted.cutoffs[position]
         columns[cutoff.call, "test set" if model.on_test_set else "all cases"] = cutoff
         if other and (model.on_test_set or other.figures.cutoffs[position].metrics != cutoff.metrics):
             heading = cutoff.call if model.on_test_set or not cutoff.chosen else cutoff.label

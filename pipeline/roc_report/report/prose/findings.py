@@ -26,8 +26,8 @@ def data_line(outline: Outline) -> str:
         judged = "Not validated on other cases." if outline.any_learnt else "No fit or cutoff was learnt from them."
     return (
         f"{counted(rows.used, 'case')}{clusters} from {outline.results.provenance.data}: {rows.positive:,} "
-        f"{outline.positive_word} ({defined}{share_text(rows.prevalence)}) and {rows.negative:,} {outline.negative_word}. "
-        f"{judged}"
+        f"{outline.positive_word} ({defined}{share_text(rows.prevalence)}) and {rows.negative:,} "
+        f"{outline.negative_word}. {judged}"
     )
 
 

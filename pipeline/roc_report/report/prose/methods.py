@@ -140,14 +140,15 @@ def _tests(outline: Outline) -> Iterator[str]:
     pairs, clustered = outline.results.comparisons, outline.study.cluster is not None
     if any(pair.p is not None for pair in pairs):
         against = f" with that of {outline.results.reference}" if outline.results.reference else ""
-        holm = ", with Holm’s correction" if len(pairs) > 1 else ""
-        yield f"AUCs were compared{against} by the paired DeLong test{' for clustered data' * clustered}{holm}."
+        yield f"AUCs were compared{against} by the paired DeLong test{' for clustered data' * clustered}."
     if outline.results.overall_test:
         yield "One chi-square test was made across the curves."
     if any(pair.likelihood_ratio for pair in pairs):
         yield f"Nested fits were compared by the likelihood-ratio test{' with Rao-Scott scaling' * clustered}."
     if any(test.p is not None for pair in pairs for test in pair.mcnemar.values()):
         yield "Sensitivities and specificities were compared by McNemar’s test with continuity correction."
+    if len(pairs) > 1:
+        yield "Holm’s correction was applied across the pairs, within each kind of test."
 
 
 def _extras(outline: Outline) -> Iterator[str]:
