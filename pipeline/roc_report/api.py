@@ -60,12 +60,13 @@ def _silent(stage: str, done: int, total: int) -> None:
 
 def _prepare(config: "ConfigSource", data: "pandas.DataFrame | None") -> "Prepared":
     from roc_report.config.loading import load
+    from roc_report.stages.planning import plan
 
-    file = load(config, with_frame=data is not None)
+    planned = plan(load(config, with_frame=data is not None), data)
 
     from roc_report.stages.preparation import prepare
 
-    return prepare(file, data)
+    return prepare(planned)
 
 
 def check(config: "ConfigSource", data: "pandas.DataFrame | None" = None) -> None:

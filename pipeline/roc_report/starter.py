@@ -23,8 +23,8 @@ MOST_LINES = 40
 """More markers than this become two screens, one for each direction."""
 
 
-def _load(data: Path, outcome: str | None) -> tuple[Table, list[str]]:
-    table = open_table(Source(path=str(data)), Path(), "--init", [outcome] if outcome else [])
+def _load(data: Source, outcome: str | None) -> tuple[Table, list[str]]:
+    table = open_table(data, Path(), "--init", [outcome] if outcome else [])
     columns = []
     for name in table.header:
         # A name that two columns share cannot be used, and need not stop the others.
@@ -34,7 +34,7 @@ def _load(data: Path, outcome: str | None) -> tuple[Table, list[str]]:
     return table, columns
 
 
-def likely_outcomes(data: Path, outcome: str | None) -> dict[str, dict[str, int]]:
+def likely_outcomes(data: Source, outcome: str | None) -> dict[str, dict[str, int]]:
     """Columns with few labels, those with two first, and the rows of each label."""
     table, columns = _load(data, outcome)
     found = {}
@@ -50,7 +50,7 @@ def likely_outcomes(data: Path, outcome: str | None) -> dict[str, dict[str, int]
     return dict(sorted(found.items(), key=lambda item: len(item[1])))
 
 
-def write_starter(data: Path, outcome: str, positive_class: str, target: Path) -> None:
+def write_starter(data: Source, outcome: str, positive_class: str, target: Path) -> None:
     if target.suffix.lower() not in (".yaml", ".yml"):
         raise refuse(str(target), "a config's name ends in .yaml. Choose another.")
     text = _starter(data, outcome, positive_class, target.parent)
@@ -64,7 +64,7 @@ def write_starter(data: Path, outcome: str, positive_class: str, target: Path) -
         raise refuse(str(target), f"cannot write this ({error.strerror}). Choose another place.") from None
 
 
-def _starter(data: Path, outcome: str, positive_class: str, folder: Path) -> str:
+def _starter(data: Source, outcome: str, positive_class: str, folder: Path) -> str:
     table, columns = _load(data, outcome)
     outcome = table.find(outcome, "--outcome")
     labels = table.labels(outcome)
@@ -83,9 +83,10 @@ def _starter(data: Path, outcome: str, positive_class: str, folder: Path) -> str
     if not directions:
         reasons = listed(f"{column}: {why}" for column, why in left_out.items())
         raise refuse(table.name, f"no column of numbers could be a marker ({reasons}). Write the models by hand.")
+    path = _scalar(Path(os.path.relpath(Path(str(data.path)).resolve(), folder.resolve())).as_posix())
     lines = [
         "# Build the report with: run-report THIS_FILE",
-        f"dataset: {_scalar(Path(os.path.relpath(data.resolve(), folder.resolve())).as_posix())}",
+        f"dataset: {{path: {path}, sheet: {_scalar(data.sheet)}}}" if data.sheet else f"dataset: {path}",
         f"outcome: {_scalar(outcome)}",
         f"positive_class: {_scalar(labels.names[positive])}",
     ]
@@ -112,7 +113,7 @@ def _direction(table: Table, column: str, positive: Flags, has_outcome: Flags) -
     """higher, lower, or why the column is no marker."""
     if table.is_identifier(column):
         return "an identifier."
-    if table.is_text(column):
+    if table.is_text(column) and not table.is_coded(column):
         return "text. Order its labels with `levels`, or use it in a logistic model."
     try:
         values = table.numbers(column)

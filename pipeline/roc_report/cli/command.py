@@ -46,6 +46,7 @@ def run_report(
     positive_class: Annotated[
         str | None, typer.Option(metavar="LABEL", help="With --init: the class to detect.")
     ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="With --init: the workbook's sheet.")] = None,
     schema: Annotated[bool, typer.Option("--schema", help="Print the config's JSON Schema.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
@@ -59,11 +60,9 @@ def run_report(
 
             say(json_schema())
         elif init:
-            _init(init, outcome, positive_class, configs or [], output or Path())
-        elif outcome or positive_class:
-            raise refuse(
-                "run-report", "--outcome and --positive-class go with --init. Otherwise the config gives them."
-            )
+            _init(init, sheet, outcome, positive_class, configs or [], output or Path())
+        elif outcome or positive_class or sheet:
+            raise refuse("run-report", "--outcome, --positive-class and --sheet go with --init. Remove them.")
         elif not configs:
             raise refuse("run-report", "no config is given. Name a YAML file, or start one with --init DATA.")
         elif check:
@@ -78,16 +77,20 @@ def run_report(
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _init(data: Path, outcome: str | None, positive_class: str | None, configs: list[Path], folder: Path) -> None:
+def _init(
+    data: Path, sheet: str | None, outcome: str | None, positive_class: str | None, configs: list[Path], folder: Path
+) -> None:
+    from roc_report.config.source import Source
     from roc_report.starter import likely_outcomes, write_starter
 
+    source = Source(path=str(data), sheet=sheet or None)
     if outcome is None or positive_class is None:
         say("Choose the outcome and its positive label, and run again with --outcome and --positive-class:")
-        for column, labels in likely_outcomes(data, outcome).items():
+        for column, labels in likely_outcomes(source, outcome).items():
             say(f"  {column}: {', '.join(f'{label} ({rows:,})' for label, rows in labels.items())}")
         return
     target = configs[0] if configs else folder / f"{data.name.partition('.')[0] or 'study'}.yaml"
-    write_starter(data, outcome, positive_class, target)
+    write_starter(source, outcome, positive_class, target)
     say(f"Wrote {target}. Next: run-report {target}")
 
 

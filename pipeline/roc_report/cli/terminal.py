@@ -15,7 +15,7 @@ import typer
 from roc_report.api import Progress
 
 if TYPE_CHECKING:
-    from roc_report.stages.results import Results
+    from roc_report.stages.results import Figures, Results
 
 PATIENCE = 2.0
 """Seconds before a run counts as long work."""
@@ -38,18 +38,19 @@ def show_results(results: "Results") -> None:
     from roc_report.report.wording import estimate_text, headline, share_text
 
     plan = results.study.validation
-    basis = "apparent" if plan.kind == "none" else "on the test set" if plan.has_test_set else "cross-validated"
-    rows = [
-        ("Model", f"AUC ({results.study.confidence * 100:g}% interval)", "Positive if", "Sensitivity", "Specificity")
-    ]
+    basis = "Test-set" if plan.has_test_set else "Cross-validated" if plan.folds else "Apparent"
+    rows = [["Model", f"{basis} AUC", "Positive if", "Sens. / spec.", *["Cross-validated"] * bool(plan.folds)]]
+
+    def shares(figures: "Figures | None", cutoff: int) -> str:
+        metrics = figures.cutoffs[cutoff].metrics if figures else {}
+        return " / ".join(share_text(metrics[name].value) for name in ("sensitivity", "specificity") if metrics)
+
     for model in map(results.model, results.ranking[:MOST_MODELS]):
-        cutoff = model.lead.cutoffs[model.main_cutoff]
-        sensitivity, specificity = (share_text(cutoff.metrics[name].value) for name in ("sensitivity", "specificity"))
-        rows.append(
-            (" ".join(model.name.split()), estimate_text(model.lead.auc), cutoff.call, sensitivity, specificity)
-        )
+        main = model.main_cutoff
+        cells = model.name, estimate_text(model.lead.auc), model.counted.cutoffs[main].call, shares(model.counted, main)
+        rows.append([" ".join(cell.split()) for cell in (*cells, shares(model.validated, main))][: len(rows[0])])
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    say(f"{results.title}: {results.rows.used:,} cases, {results.rows.positive:,} positive; figures are {basis}\n")
+    say(f"{results.title}: {results.rows.used:,} cases, {results.rows.positive:,} positive\n")
     for row in rows:
         say(
             "  "

@@ -7,13 +7,14 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from roc_report import limits
 from roc_report.config.base import AnyLabels, Labels, OpenShare, Part, Share, Text, either
-from roc_report.config.cutoffs import WrittenCutoff
+from roc_report.config.cutoffs import WrittenCutoff, understand
 from roc_report.config.model import Cutoffs, GrayZone, ModelEntry
 from roc_report.config.sections import Section
 from roc_report.config.source import Source, path_alone
 from roc_report.stats.metrics import METRICS
 
-MODEL_FIGURES = ("auc", "partial_auc", "average_precision", "brier", "intercept", "slope", "n")
+CALIBRATION = ("brier", "intercept", "slope")
+MODEL_FIGURES = ("auc", "partial_auc", "average_precision", *CALIBRATION, "n")
 CheckedFigure = Literal[(*MODEL_FIGURES, "threshold", *METRICS)]  # type: ignore[valid-type]
 
 Dataset = Annotated[Source, BeforeValidator(path_alone, json_schema_input_type=str | Source)]
@@ -74,6 +75,10 @@ class CheckEntry(Part):
         if self.at_least is None and self.at_most is None and self.max_drop is None:
             raise ValueError("this check requires nothing. Give at_least, at_most or max_drop.")
         return self
+
+    def rule(self, levels: list[str] | None) -> str | None:
+        cutoff = None if self.cutoff is None else understand(self.cutoff, levels)
+        return cutoff.text if cutoff else None
 
 
 class Config(Part):

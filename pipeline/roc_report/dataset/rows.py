@@ -63,6 +63,9 @@ class Dataset:
     def is_text(self, column: str) -> bool:
         return self.main.is_text(self.header_name(column))
 
+    def is_coded(self, column: str) -> bool:
+        return self.main.is_coded(self.header_name(column))
+
     def numbers(self, column: str) -> Floats:
         return self._join(column, Table.numbers, np.concatenate)  # type: ignore[no-any-return]
 

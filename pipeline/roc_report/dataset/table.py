@@ -64,6 +64,11 @@ class Table:
             )
         return positions[0]
 
+    def starts_with_labels(self, column: str, labels: Sequence[str]) -> bool:
+        """Whether the rows that were seen on opening hold all of these. False proves nothing."""
+        at = self._positions[column][0]
+        return set(map(key, labels)) <= {key(row[at]) for row in self._reader.first_rows if at < len(row)}
+
     def load(self, columns: Sequence[str]) -> None:
         """Reads these columns, and no others."""
         from roc_report.dataset.columns import Markers, read_column

@@ -23,18 +23,16 @@ def categories(spec: ModelSpec, sample: Sample) -> set[str]:
 
 def present_rows(spec: ModelSpec, sample: Sample) -> Flags | None:
     """The rows that have all of the model's columns. None where all do."""
-    as_labels, missing, problems = categories(spec, sample), None, Problems()
+    data, as_labels, missing, problems = sample.data, categories(spec, sample), None, Problems()
     for column in spec.columns:
         with problems.gathering():
-            if column not in as_labels and spec.kind == "predictor" and sample.data.is_text(column):
+            if spec.kind == "predictor" and not as_labels and data.is_text(column) and not data.is_coded(column):
                 raise refuse(
-                    sample.data.file.place("models", spec.index),
-                    f"column {quoted(column)} holds text ({listed(sample.data.labels(column).names)}). "
+                    data.file.place("models", spec.index),
+                    f"column {quoted(column)} holds text ({listed(data.labels(column).names)}). "
                     "Put its labels in order with `levels`, or use it in a logistic model.",
                 )
-            gaps = (
-                sample.data.labels(column).codes < 0 if column in as_labels else np.isnan(sample.data.numbers(column))
-            )
+            gaps = data.labels(column).codes < 0 if column in as_labels else np.isnan(data.numbers(column))
             if gaps.any():
                 missing = gaps if missing is None else missing | gaps
     problems.raise_any()

@@ -3,54 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from roc_report.config.cutoffs import understand
-from roc_report.config.loading import ConfigFile
-from roc_report.config.model import PROBABILITY_KINDS
-from roc_report.config.schema import MODEL_FIGURES, CheckEntry
-from roc_report.errors import Problems, quoted, suggestion
-from roc_report.models.specs import ModelSpec
+from roc_report.config.schema import CALIBRATION, MODEL_FIGURES, CheckEntry
 from roc_report.stages.results import Check, Model, Results
 from roc_report.stats.estimate import Estimate
 
-CALIBRATION = ("brier", "intercept", "slope")
 BOUNDS = {"value": "", "low": "lower confidence limit of the ", "high": "upper confidence limit of the "}
-
-
-def check_references(file: ConfigFile, specs: Sequence[ModelSpec], problems: Problems) -> None:
-    by_name = {spec.name: spec for spec in specs}
-    for index, entry in enumerate(file.config.checks):
-        if entry.model not in by_name:
-            key, message = "model", f"no model {quoted(entry.model)}. {suggestion(entry.model, by_name)}"
-        else:
-            key, message = _mistake(entry, by_name[entry.model], file)
-        if message:
-            problems.add(file.place("checks", index, key), message)
-
-
-def _mistake(entry: CheckEntry, spec: ModelSpec, file: ConfigFile) -> tuple[str, str]:
-    rules = [cutoff.text for cutoff in spec.cutoffs]
-    if entry.metric == "partial_auc" and not file.config.partial_auc:
-        return "metric", "there is no partial AUC to check. Give its range with `partial_auc`."
-    if entry.metric in CALIBRATION and spec.kind not in PROBABILITY_KINDS:
-        return (
-            "metric",
-            f"{quoted(spec.name)} gives no probabilities, so it has no {entry.metric}. Check another figure.",
-        )
-    if entry.metric in MODEL_FIGURES:
-        return "cutoff", f"{entry.metric} does not depend on a cutoff. Remove it." if entry.cutoff else ""
-    if entry.cutoff is None:
-        several = f"{quoted(spec.name)} has several cutoffs. Say which with `cutoff`. {suggestion('', rules)}"
-        return "metric", several if len(rules) > 1 else ""
-    rule = _rule(entry, spec.entry.levels) or str(entry.cutoff)
-    return (
-        "cutoff",
-        "" if rule in rules else f"{quoted(spec.name)} has no cutoff {quoted(rule)}. {suggestion(rule, rules)}",
-    )
-
-
-def _rule(entry: CheckEntry, levels: list[str] | None) -> str | None:
-    cutoff = None if entry.cutoff is None else understand(entry.cutoff, levels)
-    return cutoff.text if cutoff else None
 
 
 def with_checks(results: Results, entries: Sequence[CheckEntry], previous: Results | None) -> Results:
@@ -77,7 +34,7 @@ def _figure(entry: CheckEntry, model: Model, rule: str | None) -> float | None:
 
 
 def _judge(entry: CheckEntry, model: Model, previous: Results | None) -> Check:
-    rule = None if entry.metric in MODEL_FIGURES else _rule(entry, model.levels) or model.lead.cutoffs[0].rule
+    rule = None if entry.metric in MODEL_FIGURES else entry.rule(model.levels) or model.lead.cutoffs[0].rule
     value = _figure(entry, model, rule)
     earlier = next((each for each in previous.models if each.name == model.name), None) if previous else None
     before = _figure(entry, earlier, rule) if earlier else None

@@ -3,31 +3,33 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, reduce
+from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from roc_report.models.kinds import SCORERS, span
+from roc_report.models.kinds import span
 from roc_report.models.sample import Sample, narrowed
-from roc_report.models.scorer import Likelihood
 from roc_report.models.specs import ModelSpec
 from roc_report.stages.evaluation import Evaluated, Standing
+from roc_report.stages.nesting import likelihood_ratio
 from roc_report.stages.preparation import Prepared
 from roc_report.stages.ranking import FEWEST_FOR_CLAIM
-from roc_report.stages.results import Comparison, LikelihoodRatio, McNemar, Notice
+from roc_report.stages.results import Comparison, McNemar, Notice
 from roc_report.stages.workers import Workers
 from roc_report.stats.arrays import Flags
 from roc_report.stats.auc import Areas, mean_of_folds, paired_areas, row_wins
 from roc_report.stats.cases import Cases
 from roc_report.stats.comparisons import auc_difference, mcnemar, paired_equality
-from roc_report.stats.distributions import chi_square_p, holm
+from roc_report.stats.distributions import holm
 from roc_report.stats.estimate import ChiSquare, Measured, Undefined
 from roc_report.stats.table import tabulate
 
 MOST_FOR_ALL_PAIRS = 12
 NESTED_ON_OWN_ROWS = "DeLong's test does not hold for nested fits that are judged on their own rows"
+NO_CURVE = "predicted classes have no AUC"
+ONE_CLASS = "the cases that both models have do not hold both classes"
 NO_VARIANCE = "the difference has no variance to test it by"
 
 
@@ -67,78 +69,75 @@ class _Ground(NamedTuple):
     within_folds: bool
 
 
+class _Meetings:
+    """AUCs and their covariances. Models that meet on the same ground share one matrix."""
+
+    def __init__(
+        self, standings: dict[int, Standing], meetings: Sequence[Sequence[int]], sample: Sample, workers: Workers
+    ) -> None:
+        self.standings = standings
+        self.gaps = {
+            i: np.packbits(each.present).tobytes() for i, each in standings.items() if each.present is not None
+        }
+        gathered: dict[_Ground, set[int]] = defaultdict(set)
+        for members in meetings:
+            gathered[self.ground(members)].update(members)
+        self.seats = {ground: sorted(members) for ground, members in gathered.items()}
+
+        def of_ground(ground: _Ground) -> Areas | None:
+            return _areas([standings[index] for index in self.seats[ground]], ground.within_folds, sample, workers)
+
+        self.areas = dict(zip(self.seats, workers.map(of_ground, list(self.seats)), strict=True))
+
+    def ground(self, members: Sequence[int]) -> _Ground:
+        refitted = any(self.standings[index].learnt for index in members)
+        return _Ground(frozenset(self.gaps[index] for index in members if index in self.gaps), refitted)
+
+    def of(self, members: Sequence[int]) -> tuple[Areas, list[int]] | None:
+        """These models' areas, and how much each learnt. None where their shared rows lack a class."""
+        ground = self.ground(members)
+        if (areas := self.areas[ground]) is None:
+            return None
+        seats = [self.seats[ground].index(index) for index in members]
+        chosen = Areas(areas.values[seats], areas.covariance[np.ix_(seats, seats)])
+        return chosen, [self.standings[index].learnt for index in members]
+
+
 def compare(models: Sequence[Evaluated], pairing: Pairing, prepared: Prepared, workers: Workers) -> Compared:
     confidence, sample = prepared.file.config.confidence, prepared.sample
     standings = {index: model.standing for index, model in enumerate(models) if model.standing}
-    gaps = {index: np.packbits(each.present).tobytes() for index, each in standings.items() if each.present is not None}
     curves = [index for index in standings if models[index].spec.kind != "predicted_class"]
+    curve_pairs = [pair for pair in pairing.pairs if set(pair) <= set(curves)]
+    meetings = _Meetings(standings, [*curve_pairs, *[curves] * (len(curves) > 2)], sample, workers)
 
-    def ground(members: Sequence[int]) -> _Ground:
-        refitted = any(standings[index].learnt for index in members)
-        return _Ground(frozenset(gaps[index] for index in members if index in gaps), refitted)
-
-    # Models that meet on the same ground share one covariance matrix.
-    meetings = [pair for pair in pairing.pairs if set(pair) <= set(curves)] + [tuple(curves)] * (len(curves) > 2)
-    gathered: dict[_Ground, set[int]] = defaultdict(set)
-    for members in meetings:
-        gathered[ground(members)].update(members)
-    seats = {terms: sorted(members) for terms, members in gathered.items()}
-    areas = {
-        terms: _areas([standings[index] for index in members], terms.within_folds, sample, workers)
-        for terms, members in seats.items()
-    }
-
-    @cache
-    def likelihood(index: int, other: int | None) -> Likelihood | None:
-        """On the rows that the model shares with the other."""
-        spec = models[index].spec
-        if other is None:
-            return models[index].likelihood
-        shared = sample.where(_shared([prepared.present[models[i].spec.name] for i in (index, other)]))
-        if not shared.cases[shared.training].has_both:
-            return None
-        return SCORERS[spec.kind](spec, shared, prepared.used.classes).likelihood()
-
-    def refitted(index: int, other: int) -> Likelihood | None:
-        own, others = (prepared.present[models[i].spec.name] for i in (index, other))
-        keeps_its_rows = others is None or (own is not None and not (own & ~others).any())
-        return likelihood(index, None if keeps_its_rows else other)
-
-    def one(pair: tuple[int, int]) -> Comparison:
-        names = [models[index].model.name for index in pair]
-        ratio = None
-        if (big := pairing.larger.get(pair)) is not None:
-            small = sum(pair) - big
-            ratio = _likelihood_ratio(refitted(small, big), refitted(big, small), models[big].model.name)
-        difference: Measured = Undefined(reason="the cases that both models have do not hold both classes")
-        if not set(pair) <= standings.keys():
-            return Comparison(
-                names[0], names[1], 0, difference, None, None, False, True, ratio, {}, None, difference.reason
-            )  # type: ignore[attr-defined]
-        a, b = (standings[index] for index in pair)
-        shared = _shared([a.present, b.present])
-        rows = slice(None) if shared is None else shared
-        cases, terms = sample.cases[sample.judged][rows], ground(pair)
-        if not set(pair) <= set(curves):
-            difference = Undefined(reason="predicted classes have no AUC")
-        elif (found := areas[terms]) is not None:
-            learnt = [standings[index].learnt for index in seats[terms]]
-            difference = auc_difference(found, *map(seats[terms].index, pair), learnt, confidence)  # type: ignore[call-arg, arg-type]
-        reason = (
-            difference.reason if isinstance(difference, Undefined) else NO_VARIANCE if difference.p is None else None
+    def of_pair(pair: tuple[int, int]) -> Comparison:
+        a, b = (models[index] for index in pair)
+        ratio, big = None, pairing.larger.get(pair)
+        if big is not None:
+            ratio = likelihood_ratio(models[sum(pair) - big], models[big], prepared)
+        difference: Measured = Undefined(
+            reason=NO_CURVE if "predicted_class" in (a.spec.kind, b.spec.kind) else ONE_CLASS
         )
+        if pair in curve_pairs and (found := meetings.of(pair)):
+            difference = auc_difference(*found, confidence)
+        reason = getattr(difference, "reason", None if difference.p is not None else NO_VARIANCE)
         if big is not None and models[big].model.validated is None and difference.se:
             difference, reason = Measured(difference.value), NESTED_ON_OWN_ROWS
+        cases, calls, within_folds = sample.cases[:0], {}, False
+        if a.standing and b.standing:
+            shared = _shared([a.standing.present, b.standing.present])
+            rows = slice(None) if shared is None else shared
+            cases, within_folds = sample.cases[sample.judged][rows], meetings.ground(pair).within_folds
+            calls = _mcnemar(a.standing.called[rows], b.standing.called[rows], cases)
         few = min(cases.units) < FEWEST_FOR_CLAIM
-        calls = _mcnemar(a.called[rows], b.called[rows], cases)
         return Comparison(
-            names[0],
-            names[1],
+            a.spec.name,
+            b.spec.name,
             cases.n,
             difference,
             difference.p,
             None,
-            terms.within_folds,
+            within_folds,
             few,
             ratio,
             calls,
@@ -146,11 +145,10 @@ def compare(models: Sequence[Evaluated], pairing: Pairing, prepared: Prepared, w
             reason,
         )
 
-    comparisons = _concluded(workers.map(one, pairing.pairs), 1 - confidence)
+    comparisons = _concluded(workers.map(of_pair, pairing.pairs), 1 - confidence)
     overall = None
-    nested_on_own_rows = any(each.reason == NESTED_ON_OWN_ROWS for each in comparisons)
-    if len(curves) > 2 and not nested_on_own_rows and (found := areas[ground(curves)]) is not None:
-        overall = paired_equality(found, [standings[index].learnt for index in curves])
+    if len(curves) > 2 and all(each.reason != NESTED_ON_OWN_ROWS for each in comparisons):
+        overall = paired_equality(*found) if (found := meetings.of(curves)) else None
     return Compared(comparisons, overall, [notice for each in comparisons if (notice := _notice(each))])
 
 
@@ -172,16 +170,6 @@ def _areas(standings: Sequence[Standing], within_folds: bool, sample: Sample, wo
 
     found = workers.map(of_run, [run for run in runs if cases[run].has_both])
     return mean_of_folds(found) if found else None
-
-
-def _likelihood_ratio(small: Likelihood | None, big: Likelihood | None, larger: str) -> LikelihoodRatio | None:
-    if small is None or big is None or (df := big.coefficients - small.coefficients) < 1:
-        return None
-    # Rao and Scott: with clusters, divide by the mean design effect of the added terms.
-    design_effect = float(np.fmax((big.design_df - small.design_df) / df, 1))
-    statistic = max(small.deviance - big.deviance, 0) / design_effect
-    p = chi_square_p(statistic, df)
-    return LikelihoodRatio(statistic, df, p, larger, p)
 
 
 def _mcnemar(a: Flags, b: Flags, cases: Cases) -> dict[str, McNemar]:
@@ -223,7 +211,7 @@ def _notice(pair: Comparison) -> Notice | None:
     if pair.p == 1 and pair.difference.se is None:
         text = f"{pair.a} and {pair.b} rank their shared cases alike, so their AUCs cannot differ there."
         return Notice("same_ranking", pair.a, text, "comparison")
-    if pair.reason and pair.reason != "predicted classes have no AUC":
+    if pair.reason and pair.reason != NO_CURVE:
         text = f"The AUCs of {pair.a} and {pair.b} cannot be tested against each other: {pair.reason}."
         return Notice("not_testable", pair.a, text, "comparison")
     return None

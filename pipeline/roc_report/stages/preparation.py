@@ -1,24 +1,19 @@
-"""Open the data and hold the config against it. Every mistake of a user's is found here, before any figure."""
+"""Load the data and hold the models against it. The last of a user's mistakes are found here, before any figure."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from roc_report import limits
 from roc_report.config.loading import ConfigFile
-from roc_report.config.schema import ValidationPlan
-from roc_report.dataset.rows import Classes, Dataset, KeyPath, UsedRows, used_rows
-from roc_report.errors import InputError, Problems, listed, quoted, refuse, suggestion
+from roc_report.dataset.rows import Classes, UsedRows, used_rows
+from roc_report.errors import InputError, Problems, listed, quoted, refuse
 from roc_report.models.design import Design
 from roc_report.models.inputs import check_values, names_cases, present_rows
 from roc_report.models.sample import Sample
-from roc_report.models.specs import ModelSpec, Planner, typed_columns
-from roc_report.stages.checks import check_references
+from roc_report.models.specs import ModelSpec
+from roc_report.stages.planning import Plan, study_columns
 from roc_report.stages.results import Notice, Validation
 from roc_report.stages.validation import arrange
 from roc_report.stats.arrays import Flags
-
-if TYPE_CHECKING:
-    import pandas
 
 
 @dataclass(frozen=True)
@@ -36,21 +31,11 @@ class Prepared:
         return self.sample.where(self.present[spec.name])
 
 
-def prepare(file: ConfigFile, frame: "pandas.DataFrame | None" = None) -> Prepared:
-    problems = Problems(file.problems)
-    with problems.gathering():
-        data, specs, identifiers = _plan(file, frame, problems)
-        if problems.found:
-            # Misspelt labels belong in the same list of mistakes.
-            data.require(file.config.outcome, file.place("outcome"))
-            data.load(only=[file.config.outcome])
-            Classes.of(data)
-    problems.raise_any()
+def prepare(plan: Plan) -> Prepared:
+    (data, specs, identifiers), file, problems = plan, plan.data.file, Problems()
     data.load()
     with problems.gathering():
-        used = used_rows(
-            data, [column for column, path in _study_columns(file) if path[0] in ("validation", "cluster")]
-        )
+        used = used_rows(data, [column for column, path in study_columns(file) if path[0] in ("validation", "cluster")])
         sample, validation, notices = arrange(data, used)
     if problems.found:
         for column in dict.fromkeys(column for spec in specs if not spec.entry.levels for column in spec.columns):
@@ -65,48 +50,6 @@ def prepare(file: ConfigFile, frame: "pandas.DataFrame | None" = None) -> Prepar
         if columns:
             notices.append(Notice("columns_left_out", None, f"Left out of `all` and `each` {why}: {listed(columns)}."))
     return Prepared(file, used, sample, validation, specs, present, notices)
-
-
-def _study_columns(file: ConfigFile) -> list[tuple[str, KeyPath]]:
-    config, plan = file.config, file.config.validation
-    named: list[tuple[str | None, KeyPath]] = [
-        (getattr(config, key), (key,)) for key in ("outcome", "cluster", "count")
-    ]
-    if isinstance(plan, ValidationPlan):
-        named += [(getattr(plan, key), ("validation", key)) for key in ("folds_column", "split_column")]
-    named += [(column, ("subgroups", index)) for index, column in enumerate(config.subgroups)]
-    return [(column, path) for column, path in named if column]
-
-
-def _plan(
-    file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems
-) -> tuple[Dataset, list[ModelSpec], list[str]]:
-    """All that the header alone can tell."""
-    config, study_columns = file.config, _study_columns(file)
-    if config.templates and not (file.folder / config.templates).is_dir():
-        problems.add(file.place("templates"), f"no folder {quoted(config.templates)}. Give a path from the config.")
-    data = Dataset(file, [column for column, _ in study_columns] + typed_columns(config.models), frame)
-    reserved: dict[str, str] = {}
-    for column, path in study_columns:
-        with problems.gathering():
-            name = data.require(column, file.place(*path))
-            if reserved.get(name) == "outcome":
-                raise refuse(file.place(*path), f"{quoted(column)} is the outcome. Name another column here.")
-            if path[0] != "subgroups":
-                reserved[name] = str(path[0])
-    for table, (source, path) in zip(data.tables, data.sources, strict=True):
-        for column in source.keep:
-            with problems.gathering():
-                table.find(column, file.place(*path, "keep", column))
-    planner = Planner(file, data, reserved, problems)
-    specs = planner.specs()
-    if not file.problems:
-        check_references(file, specs, problems)
-        names = [spec.name for spec in specs]
-        if config.reference and config.reference not in names:
-            remedy = suggestion(config.reference, names)
-            problems.add(file.place("reference"), f"no model {quoted(config.reference)}. {remedy}")
-    return data, specs, list(planner.identifiers)
 
 
 def _check_subgroups(sample: Sample, problems: Problems) -> None:
@@ -132,7 +75,7 @@ def _suit(
         return True
 
     def unsuited(column: str, spec: ModelSpec) -> bool:
-        if not data.is_text(column):
+        if not data.is_text(column) or data.is_coded(column):
             return False
         if spec.screened:
             return pass_over(column, "as text")

@@ -13,16 +13,14 @@ from roc_report.stats.estimate import ChiSquare, Measured
 from roc_report.stats.metrics import mcnemar_p
 
 
-def auc_difference(areas: Areas, a: int, b: int, learnt: Sequence[int], confidence: float) -> Measured:
+def auc_difference(pair: Areas, learnt: Sequence[int], confidence: float) -> Measured:
     """Paired DeLong. With no variance, p is 1 for no difference and otherwise unknown."""
-    covariance = areas.covariance
-    difference = float(areas.values[a] - areas.values[b])
-    apart = covariance[a, a] + covariance[b, b]
-    variance = apart - 2 * covariance[a, b]
+    difference, apart = float(pair.values[0] - pair.values[1]), pair.covariance.trace()
+    variance = apart - 2 * pair.covariance[0, 1]
     if not variance > max(1e-13 * apart, NO_VARIANCE):
         return Measured(0.0, p=1.0) if abs(difference) < 1e-13 else Measured(difference)
     # The folds' correlation can at most double a variance, which matters where two fits share most of their terms.
-    correlated, shortfall = _refits(areas, learnt)[[a, b]].sum(axis=0)
+    correlated, shortfall = _refits(pair, learnt).sum(axis=0)
     variance += min(correlated, variance) + shortfall
     se = math.sqrt(variance)
     margin = normal_limit(confidence) * se

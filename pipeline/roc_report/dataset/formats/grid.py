@@ -67,7 +67,6 @@ def find_header(rows: Sequence[Row], named: Sequence[str]) -> Header:
 
 
 class Grid(Reader):
-    _sample: Sequence[Row]
     _outcome: int | None
 
     def cells(self, row: int) -> Row:
@@ -75,9 +74,9 @@ class Grid(Reader):
         raise NotImplementedError
 
     def set_header(self, rows: Sequence[Row], header: int, named: Sequence[str]) -> None:
-        names, self._sample = rows[header] if rows else [], rows[header + 1 :]
+        names, self.first_rows = rows[header] if rows else [], rows[header + 1 :]
         self.headings = [
-            name if name.strip() or any(row[at].strip() for row in self._sample if at < len(row)) else None
+            name if name.strip() or any(row[at].strip() for row in self.first_rows if at < len(row)) else None
             for at, name in enumerate(names)
         ]
         keys = list(map(key, names))
@@ -86,7 +85,7 @@ class Grid(Reader):
             self.notes.append(f"Rows above the header left out: {header:,}.")
 
     def notation(self) -> Notation:
-        mark = decimal_mark(islice(zip_longest(*self._sample, fillvalue=""), _SAMPLE_COLUMNS))
+        mark = decimal_mark(islice(zip_longest(*self.first_rows, fillvalue=""), _SAMPLE_COLUMNS))
         return Notation(mark, OTHER_MARK.get(mark, ""))
 
     def check_rows(self, filled: Flags, batch: Batch) -> None:

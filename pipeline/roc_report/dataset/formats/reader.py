@@ -26,6 +26,8 @@ class Reader:
         self.index: set[str] = set()
         """The headings that pandas holds as its index."""
         self.value_labels: dict[int, dict[str, str]] = {}
+        self.first_rows: Sequence[Sequence[str]] = []
+        """Below the header, in the formats that must be searched for one."""
         self.notes: list[str] = []
         self.size = 0
         self._kept: Ints | None = None

@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetType
 from roc_report.dataset.formats.grid import LEAST_SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_ROWS, Grid, Header, Row, find_header
 from roc_report.dataset.formats.reader import Batch
 from roc_report.dataset.spelling import Notation, cell_text, key
-from roc_report.errors import quoted, refuse, suggestion
+from roc_report.errors import listed, quoted, refuse, suggestion
 
 
 class _Sheet(NamedTuple):
@@ -46,15 +46,17 @@ class Workbook(Grid):
             if not names:
                 raise refuse(place, f"no sheet {quoted(wanted)} in {self.name}. {suggestion(wanted, book.sheet_names)}")
 
-        # Two names settle it, so that adding a model does not move the report to another sheet.
-        seen = []
-        for name in names:
-            seen.append(_look_at(book, name, named))
-            if seen[-1].header.matches >= 2:
-                break
+        seen = [_look_at(book, name, named) for name in names]
         sheet = max(seen, key=_merit)
+        alike = [other.content.name for other in seen if other.header.matches and _merit(other) == _merit(sheet)]
+        if len(alike) > 1:
+            raise refuse(
+                place,
+                f"the sheets {listed(alike)} of {self.name} all have these columns. "
+                "Choose one with dataset.sheet or, with --init, with --sheet.",
+            )
         self._content, self._skipped = sheet.content, sheet.header.row + 1
-        among = f", one of {len(sheets)} (dataset.sheet chooses another)" if len(sheets) > 1 and not wanted else ""
+        among = f", one of {len(sheets)}" if len(sheets) > 1 and not wanted else ""
         self.notes.append(f"Read from the sheet {quoted(sheet.content.name)}{among}.")
         self.set_header(sheet.start, sheet.header.row, named)
         self.header_place = f"{self.name}:{self._skipped}"
@@ -88,4 +90,4 @@ def _merit(sheet: _Sheet) -> tuple[int, bool, int]:
     """A codebook also names the outcome, but not in the row that heads its table."""
     if not sheet.header.matches:
         return 0, False, sheet.content.height * sheet.content.width
-    return min(sheet.header.matches, 2), find_header(sheet.start, ()).row == sheet.header.row, 0
+    return sheet.header.matches, find_header(sheet.start, ()).row == sheet.header.row, 0

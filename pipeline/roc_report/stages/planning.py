@@ -1,0 +1,106 @@
+"""Hold the config against the data's header. This loads little, so that most mistakes are reported at once."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from roc_report.config.loading import ConfigFile
+from roc_report.config.model import PROBABILITY_KINDS
+from roc_report.config.schema import CALIBRATION, MODEL_FIGURES, CheckEntry, ValidationPlan
+from roc_report.dataset.rows import Classes, Dataset, KeyPath
+from roc_report.errors import InputError, Problems, quoted, refuse, suggestion
+from roc_report.models.specs import ModelSpec, Planner, typed_columns
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Plan(NamedTuple):
+    data: Dataset
+    specs: list[ModelSpec]
+    identifiers: list[str]
+    """The columns that `all` and patterns passed over."""
+
+
+def plan(file: ConfigFile, frame: "pandas.DataFrame | None") -> Plan:
+    config, problems = file.config, Problems(file.problems)
+    with problems.gathering():
+        planned = _plan(file, frame, problems)
+        if not problems.found:
+            return planned
+        # Misspelt labels belong in the same list of mistakes. Mostly the first rows show that there are none.
+        data, labels = planned.data, [*config.positive_class, *(config.negative_class or ()), *config.class_names]
+        if not data.main.starts_with_labels(data.require(config.outcome, file.place("outcome")), labels):
+            data.load(only=[config.outcome])
+            Classes.of(data)
+    raise InputError(*problems.found)
+
+
+def study_columns(file: ConfigFile) -> list[tuple[str, KeyPath]]:
+    config, plan = file.config, file.config.validation
+    named: list[tuple[str | None, KeyPath]] = [
+        (getattr(config, key), (key,)) for key in ("outcome", "cluster", "count")
+    ]
+    if isinstance(plan, ValidationPlan):
+        named += [(getattr(plan, key), ("validation", key)) for key in ("folds_column", "split_column")]
+    named += [(column, ("subgroups", index)) for index, column in enumerate(config.subgroups)]
+    return [(column, path) for column, path in named if column]
+
+
+def _plan(file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems) -> Plan:
+    config, named = file.config, study_columns(file)
+    if config.templates and not (file.folder / config.templates).is_dir():
+        problems.add(file.place("templates"), f"no folder {quoted(config.templates)}. Give a path from the config.")
+    data = Dataset(file, [column for column, _ in named] + typed_columns(config.models), frame)
+    reserved: dict[str, str] = {}
+    for column, path in named:
+        with problems.gathering():
+            name = data.require(column, file.place(*path))
+            if reserved.get(name) == "outcome":
+                raise refuse(file.place(*path), f"{quoted(column)} is the outcome. Name another column here.")
+            if path[0] != "subgroups":
+                reserved[name] = str(path[0])
+    for table, (source, path) in zip(data.tables, data.sources, strict=True):
+        for column in source.keep:
+            with problems.gathering():
+                table.find(column, file.place(*path, "keep", column))
+    planner = Planner(file, data, reserved, problems)
+    specs = planner.specs()
+    if not file.problems:
+        _check_references(file, specs, problems)
+        names = [spec.name for spec in specs]
+        if config.reference and config.reference not in names:
+            remedy = suggestion(config.reference, names)
+            problems.add(file.place("reference"), f"no model {quoted(config.reference)}. {remedy}")
+    return Plan(data, specs, list(planner.identifiers))
+
+
+def _check_references(file: ConfigFile, specs: Sequence[ModelSpec], problems: Problems) -> None:
+    by_name = {spec.name: spec for spec in specs}
+    for index, entry in enumerate(file.config.checks):
+        if entry.model not in by_name:
+            key, message = "model", f"no model {quoted(entry.model)}. {suggestion(entry.model, by_name)}"
+        else:
+            key, message = _mistake(entry, by_name[entry.model], file)
+        if message:
+            problems.add(file.place("checks", index, key), message)
+
+
+def _mistake(entry: CheckEntry, spec: ModelSpec, file: ConfigFile) -> tuple[str, str]:
+    rules = [cutoff.text for cutoff in spec.cutoffs]
+    if entry.metric == "partial_auc" and not file.config.partial_auc:
+        return "metric", "there is no partial AUC to check. Give its range with `partial_auc`."
+    if entry.metric in CALIBRATION and spec.kind not in PROBABILITY_KINDS:
+        return (
+            "metric",
+            f"{quoted(spec.name)} gives no probabilities, so it has no {entry.metric}. Check another figure.",
+        )
+    if entry.metric in MODEL_FIGURES:
+        return "cutoff", f"{entry.metric} does not depend on a cutoff. Remove it." if entry.cutoff else ""
+    if entry.cutoff is None:
+        several = f"{quoted(spec.name)} has several cutoffs. Say which with `cutoff`. {suggestion('', rules)}"
+        return "metric", several if len(rules) > 1 else ""
+    rule = entry.rule(spec.entry.levels) or str(entry.cutoff)
+    return (
+        "cutoff",
+        "" if rule in rules else f"{quoted(spec.name)} has no cutoff {quoted(rule)}. {suggestion(rule, rules)}",
+    )
