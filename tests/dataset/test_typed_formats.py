@@ -138,13 +138,14 @@ def test_the_sheet_with_the_columns_is_chosen(tmp_path):
         Empty=[],
         Codebook=[["variable", "meaning"], ["y", "status"], ["x", "marker"]],
         Data=[["Title"], [], [None, "y", "x"], [None, 1, 1.234], [None, "1.0", "2,5"], [None, False, "#N/A"]],
-        Later=[["y", "x"], ["a", 9]],
+        Later=[["y", "z"], ["a", 9]],
     )
     table = read(path)
     assert (table.header, labels(table), numbers(table)) == (["y", "x"], ["1", "1", "FALSE"], [1.234, 2.5, None])
     assert '"Data"' in table.notes()[0]
-    assert opened(path, ["y"]).header == ["y", "x"]
-    assert numbers(read(path, sheet="later")) == [9]
+    assert opened(path, ["y"], sheet="later").header == ["y", "z"]
+    with pytest.raises(InputError, match='"Data", "Later"'):
+        opened(path, ["y"])
     with pytest.raises(InputError, match='Did you mean "Later"'):
         read(path, sheet="Latre")
 

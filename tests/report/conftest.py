@@ -76,7 +76,7 @@ def many():
 
 
 def screen():
-    shifts = {f"gene_{number}": 1.2 * (number < 4) for number in range(150)}
+    shifts = {f"gene_expression_{number}": 1.2 * (number < 4) for number in range(150)}
     return sample(90, **shifts), {"models": [{"each": "all"}]}
 
 

@@ -54,6 +54,7 @@ def test_nothing_overflows_overlaps_or_is_clipped(visit, page_of, any_study):
     assert tab.evaluate("document.documentElement.scrollWidth") == 390
     tab.set_viewport_size({"width": 1280, "height": 800})
     assert tab.evaluate("document.documentElement.scrollWidth") == 1280
+    assert tab.eval_on_selector("#summary .scroll", "box => box.scrollWidth - box.clientWidth") == 0
     assert tab.evaluate(LABEL_FAULTS) == []
 
 

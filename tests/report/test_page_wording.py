@@ -96,7 +96,8 @@ def test_headline_of_one_model(analysis_of):
 
 
 def test_with_a_reference_the_headline_says_which_pair_was_tested(analysis_of):
-    assert "tested only against the reference, marker_0. The data support" in headline(analysis_of("many").results)
+    text = headline(analysis_of("many").results)
+    assert "not tested against each other. Against the reference, marker_0, the data support a difference" in text
 
 
 def test_moving_the_cutoff_is_told_in_cases(cancer):

@@ -60,10 +60,11 @@ def standing(outline: Outline, ranked: list[Model]) -> str:
         lead = f"{marked(first.name)} has the highest {name}, {auc}, ahead of {marked(second.name)} by {margin}."
     results = outline.results
     pair = results.comparison(first.name, second.name)
-    if pair is None and results.reference:
-        pair = results.comparison(first.name, results.reference)
-        lead += f" It was tested only against the reference, {marked(results.reference)}."
-    return f"{lead} {_verdict(outline, pair, first.name)}{_chance(first)}"
+    verdict = _verdict(outline, pair, first.name)
+    if pair is None and results.reference and (pair := results.comparison(first.name, results.reference)):
+        other = _verdict(outline, pair, first.name)
+        verdict += f" Against the reference, {marked(results.reference)}, {other[0].lower()}{other[1:]}"
+    return f"{lead} {verdict}{_chance(first)}"
 
 
 def _verdict(outline: Outline, pair: Comparison | None, ahead: str) -> str:
@@ -79,7 +80,7 @@ def _verdict(outline: Outline, pair: Comparison | None, ahead: str) -> str:
     name = f"likelihood-ratio test{' on the training cases' * outline.tested}" if nested else "paired DeLong test"
     test = f"{name}, {'adjusted ' * (len(outline.results.comparisons) > 1)}{p_clause(p)}"
     if pair.better is None:
-        return f"The data give no evidence of a difference between them ({test})."
+        return f"The data give no evidence of a difference ({test})."
     if pair.better != ahead:
         ground = "as the better fit" if nested else "on the cases they share"
         return f"Even so, the data support {marked(pair.better)} {ground} ({test})."

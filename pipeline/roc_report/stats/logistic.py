@@ -163,13 +163,16 @@ def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> S
 
 class Spread(NamedTuple):
     covariance: Floats
-    """The inverse information or, with clusters, the sandwich."""
+    """The inverse information or, with clusters, the sandwich. NaN where rounding has left no information."""
     design_df: float
     """The sum of the coefficients' design effects: their number, without clusters."""
 
 
 def spread(problem: Regression, beta: Floats, information: Floats) -> Spread:
-    inverse = solve(information, np.eye(len(beta)))
+    try:
+        inverse = solve(information, np.eye(len(beta)))
+    except np.linalg.LinAlgError:
+        return Spread(np.full_like(information, np.nan), len(beta))
     if problem.cases.cluster is None:
         return Spread(inverse, len(beta))
     rows = np.r_[tuple(problem.spans)]

@@ -58,7 +58,7 @@ def _divide(cases: Cases, shares: Floats, seed: int) -> Split | None:
 def _sizes(total: int, shares: Floats, dealt: int = 0) -> Ints:
     """Equal parts take the odd cases in turn, carrying on from those already dealt."""
     if (shares == shares[0]).all():
-        return np.roll((total + np.arange(len(shares))[::-1]) // len(shares), dealt)
+        return np.array([(total + (dealt - part - 1) % len(shares)) // len(shares) for part in range(len(shares))])
     return np.diff(np.rint(shares.cumsum() * total), prepend=0).astype(np.int64)
 
 

@@ -100,7 +100,7 @@ class Delimited(Grid):
         import pyarrow as pa
         import pyarrow.csv
 
-        width = next((len(row) for row in self._sample if reach(row)), 0)
+        width = next((len(row) for row in self.first_rows if reach(row)), 0)
         if width < max(self._width, max(positions) + 1) or not self._separator.isascii():
             return None
         has_quotes = b'"' in self._data

@@ -63,7 +63,8 @@ def _forest(trees: list[Tree], x: Scale, title: str, reference: float | None) ->
         else:
             arrow = "triangle-right" if found.value > x.high else "triangle-left"
             plot.point(found.value, -row, pen._replace(shape=arrow), 90)
-            plot.label(found.value, -row, number_text(found.value))
+            if not any(map(x.holds, _ends([trees[row]]))):
+                plot.label(found.value, -row, number_text(found.value))
     return plot
 
 
@@ -88,7 +89,7 @@ def differences(outline: Outline, analysis: Analysis) -> Plot | None:
         title = "Differences between pairs"
         trees = [Tree((pair.a, f"− {pair.b}"), pair.difference, Pen(INK), pair.better is None) for pair in pairs]
     else:
-        title = f"Each model less {anchor}"
+        title = f"Differences from {anchor}"
         against = {pair.b: (pair, _negated(pair.difference)) for pair in pairs if pair.a == anchor}
         against |= {pair.a: (pair, pair.difference) for pair in pairs if pair.b == anchor}
         ranked = ((name, *against[name]) for name in outline.results.ranking if name in against)
@@ -100,13 +101,10 @@ def odds_ratios(outline: Outline, analysis: Analysis, model: Model) -> Plot | No
     terms = model.fit.coefficients[1:] if model.fit else []
     trees = [Tree(term.name, term.odds_ratio, outline.pen(model)) for term in terms]
     # One term in tiny units must not squeeze the others onto the line of no effect.
-    usual = [end for end in _ends(trees) if 1 / WIDEST_RATIO <= end <= WIDEST_RATIO]
-    extent = usual or [min(max(end, 1e-100), 1e100) for end in _ends(trees)]
-    x = Scale.around([1, *extent], f"Odds ratio ({outline.ci}, log scale)", log=True)
-    if any(not x.holds(end) for end in _ends(trees)):
-        x = Scale.around(
-            [1, *extent, *(min(max(end, x.low / 3), x.high * 3) for end in _ends(trees))], x.title, log=True
-        )
+    usual = [tree for tree in trees if all(1 / WIDEST_RATIO <= end <= WIDEST_RATIO for end in _ends([tree]))]
+    extent = [1, *(min(max(end, 1e-100), 1e100) for end in _ends(usual) or _ends(trees))]
+    reach = [min(max(end, min(extent) / 3), max(extent) * 3) for end in _ends(trees)]
+    x = Scale.around([*extent, *reach], f"Odds ratio ({outline.ci}, log scale)", log=True)
     return _forest(trees, x, f"{model.name}: odds ratios", 1)
 
 
