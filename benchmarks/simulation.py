@@ -23,6 +23,7 @@ BALANCED = [(50, 50), (500, 500)]
 MARKER_AUCS = [0.5, 0.7, 0.85, 0.95, 0.99]
 FIT_AUCS = [0.5, 0.6, 0.8]
 FIT_SIZES = [1, 3, 10]
+SCREENED = 500
 
 
 def shift(auc):
@@ -41,10 +42,11 @@ def covers(estimate, truth):
 
 
 def markers(rng, design):
-    shifts = {f"auc {auc}": shift(auc) for auc in MARKER_AUCS}
-    results = study(rng, design, shifts, [{"predictor": name} for name in shifts], validation="none")
-    for auc, model in zip(MARKER_AUCS, results.models, strict=True):
-        yield "coverage", f"true AUC {auc}", covers(model.lead.auc, auc)
+    """Each column of a screen is a study of its own, and has the figures that it would have as a predictor."""
+    truths = {f"auc {auc} {number}": auc for auc in MARKER_AUCS for number in range(SCREENED)}
+    shifts = {name: shift(auc) for name, auc in truths.items()}
+    for model in study(rng, design, shifts, [{"each": "all", "direction": "higher"}], validation="none").models:
+        yield "coverage", f"true AUC {truths[model.name]}", covers(model.lead.auc, truths[model.name])
 
 
 def rivals(rng, design):
@@ -123,12 +125,13 @@ TABLES = {
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000, help="for each cell; half as many for pairs of fits")
+    parser.add_argument("--studies", type=int, default=2000, help="half as many for fits, ten times for coverage")
     studies = parser.parse_args().studies
     plans = [(fits, design, auc, size) for design in BALANCED for auc in FIT_AUCS for size in FIT_SIZES]
     plans += [(markers, design) for design in DESIGNS]
     plans += [(scenario, design) for scenario in (rivals, added_noise) for design in DESIGNS[:4]]
-    jobs = [(number, plan, studies // 2 if plan[0] is fits else studies) for number, plan in enumerate(plans)]
+    runs = {fits: studies // 2, markers: max(10 * studies // SCREENED, 1)}
+    jobs = [(number, plan, runs.get(plan[0], studies)) for number, plan in enumerate(plans)]
     with ProcessPoolExecutor() as pool:
         cells = {key: value for found in pool.map(run, jobs) for key, value in found.items()}
     missed = {key for key, value in cells.items() if meets_aim(*key, value) is False}

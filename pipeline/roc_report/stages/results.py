@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from roc_report.stats.estimate import ChiSquare, Estimate, Measured
+from roc_report.stats.estimate import ChiSquare, Estimate, Measured, Undefined
 
 FORMAT_VERSION = 1
 GENERATOR = "roc-report"
+AnyEstimate = Estimate | Measured | Undefined
+"""Spelt out so that a stored estimate is read back with all its fields."""
 
 
 @dataclass(frozen=True)
@@ -127,14 +129,14 @@ class Cutoff:
     fp: int
     fn: int
     tn: int
-    metrics: dict[str, Estimate]
+    metrics: dict[str, AnyEstimate]
     threshold_low: float | None = None
     """The bootstrap interval of a chosen cutoff. None at an end that is open."""
     threshold_high: float | None = None
     ties: list[float | None] = field(default_factory=list)
     """Other thresholds that are just as good, up to twenty."""
     hindsight_threshold: float | None = None
-    at_prevalence: dict[str, Estimate] | None = None
+    at_prevalence: dict[str, AnyEstimate] | None = None
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,7 @@ class GrayZone:
     rule_in: Cutoff
     positive_between: int
     negative_between: int
-    share_between: Estimate
+    share_between: AnyEstimate
     """Zero where one cutoff meets both aims."""
 
 
@@ -160,9 +162,9 @@ class PartialAuc:
 
 @dataclass(frozen=True)
 class Calibration:
-    brier: Estimate
-    intercept: Estimate
-    slope: Estimate
+    brier: AnyEstimate
+    intercept: AnyEstimate
+    slope: AnyEstimate
 
 
 @dataclass(frozen=True)
@@ -174,7 +176,7 @@ class Subgroup:
     n: int
     positive: int
     negative: int
-    auc: Measured
+    auc: Measured | Undefined
     cutoffs: list[Cutoff]
 
 
@@ -196,7 +198,7 @@ class Figures:
     n: int
     positive: int
     negative: int
-    auc: Measured
+    auc: Measured | Undefined
     n_thresholds: int | None
     cutoffs: list[Cutoff]
     auc_method: Literal["delong", "obuchowski", "score", "refitted"] | None = None
@@ -205,7 +207,7 @@ class Figures:
     """The interval is outside the range where simulation shows that it keeps its level."""
     gray_zone: GrayZone | None = None
     partial_auc: PartialAuc | None = None
-    average_precision: Estimate | None = None
+    average_precision: AnyEstimate | None = None
     calibration: Calibration | None = None
     subgroups: list[Subgroup] = field(default_factory=list)
     subgroup_tests: list[SubgroupTest] = field(default_factory=list)
@@ -220,7 +222,7 @@ class Coefficient:
     p: float | None
     low: float | None
     high: float | None
-    odds_ratio: Estimate
+    odds_ratio: AnyEstimate
 
 
 @dataclass(frozen=True)
@@ -325,7 +327,7 @@ class Comparison:
     a: str
     b: str
     n: int
-    difference: Measured
+    difference: Measured | Undefined
     p: float | None
     p_holm: float | None
     within_folds: bool
@@ -360,7 +362,7 @@ class Check:
 @dataclass(frozen=True)
 class PastModel:
     name: str
-    auc: Estimate
+    auc: AnyEstimate
     sensitivity: float | None
     specificity: float | None
     threshold: float | None

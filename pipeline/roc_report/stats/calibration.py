@@ -20,7 +20,7 @@ REACH, BINS = 16.0, 3200
 
 def probability(log_odds: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-log_odds))
+        return 1 / (1 + np.exp(-log_odds))  # type: ignore[no-any-return]
 
 
 def logit(risk: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from roc_report.stats.arrays import Flags, Floats, Ints
+from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import Confusion
 
@@ -14,7 +14,7 @@ from roc_report.stats.confusion import Confusion
 class ScoreTable:
     """Position i, from 0 to len(scores), is the cut that calls scores[i:] positive. A level may be empty.
 
-    With a leading axis it is a stack of tables, for which `counts`, `confusion()`, `wins` and `reversed` work too.
+    With a leading axis it is a stack of tables, for which `counts`, `confusion()` and `wins` work too.
     """
 
     scores: Floats
@@ -33,7 +33,7 @@ class ScoreTable:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __getitem__(self, member: int | Flags) -> "ScoreTable":
+    def __getitem__(self, member: int) -> "ScoreTable":
         return ScoreTable(self.scores[member], self.fn[member], self.tn[member])
 
     @property
@@ -75,7 +75,7 @@ class ScoreTable:
     def reversed(self) -> "ScoreTable":
         """The table of the negated scores."""
         above = self.confusion()
-        return ScoreTable(-self.scores[..., ::-1], above.tp[..., ::-1], above.fp[..., ::-1])
+        return ScoreTable(-self.scores[::-1], above.tp[::-1], above.fp[::-1])
 
     def quantiles(self, below: Floats, shares: Any) -> Floats:
         return quantiles(self.scores, below[1:], shares)

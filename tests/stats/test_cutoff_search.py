@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import oracles
+from roc_report.stats import search
+from roc_report.stats.bootstrap import resampled_neighbors
+from roc_report.stats.cases import Cases
+from roc_report.stats.rules import Rule
+from roc_report.stats.table import stack, tabulate
+from studies import EVERY_RULE
+
+each_rule = pytest.mark.parametrize("rule", EVERY_RULE, ids=lambda rule: rule.name)
+few_scores = st.lists(st.integers(0, 9), min_size=1, max_size=14)
+
+
+def best(rule, table):
+    position = search.best_positions(rule, table)[0]
+    return tuple(table.confusion(position).cells), table.neighbors(position)
+
+
+@each_rule
+@settings(max_examples=40)
+@given(few_scores, few_scores)
+def test_the_best_cut_is_that_of_an_exhaustive_search(rule, ill, well):
+    scores, cases = np.array(ill + well, dtype=float), Cases(np.arange(len(ill + well)) < len(ill))
+    _, expected = oracles.best_cutoff(scores, cases.positive, rule.name, rule.numbers)
+    assert best(rule, tabulate(scores, cases)[0])[0] == expected
+    tables = stack(scores[None], cases)
+    assert tuple(tables[0].confusion(search.best_in_stack(rule, tables)[0][0]).cells) == expected
+
+
+@each_rule
+@pytest.mark.parametrize("shift", [0, 1.5, 30])
+def test_shortcuts_on_long_tables_find_what_trying_every_cut_does(rule, shift, monkeypatch):
+    rng = np.random.default_rng(3)
+    cases = Cases(rng.random(100_000) < 0.1)
+    scores = np.exp(rng.normal(shift * cases.positive)).round(6)
+    whole, level = tabulate(scores, cases)
+    kept, left_out = slice(10_000, None), slice(0, 10_000)
+    plain = tabulate(scores[kept], cases[kept])[0]
+    quick = [
+        best(rule, plain),
+        best(rule, search.table_for_search([rule], scores[kept], cases[kept])),
+        best(rule, search.table_without([rule], whole, level[left_out], cases[left_out])),
+    ]
+    monkeypatch.setattr(search, "DENSE", len(scores))
+    assert quick == [best(rule, plain)] * 3
+
+
+def test_a_gap_below_float_precision_still_decides():
+    size = 10**13
+    counts = np.array([size, size + 1, size, size], dtype=float)
+    table = tabulate(np.arange(4.0), Cases(np.array([False, True, False, True]), counts))[0]
+    assert search.best_positions(Rule("youden"), table) == [1]
+
+
+@pytest.mark.parametrize(
+    "rule", [rule for rule in EVERY_RULE if rule.name in ("closest_topleft", "cost", "f1", "min_sensitivity")], ids=str
+)
+@pytest.mark.parametrize("clustered", [False, True])
+def test_the_bootstrap_falls_where_plain_resampling_does(rule, clustered):
+    rng = np.random.default_rng(4)
+    subject = np.arange(60) // (3 if clustered else 1)
+    positive = np.arange(60) < 24
+    scores = rng.normal(positive + rng.normal(size=60)[subject]).round(1)
+    cases = Cases(positive, cluster=subject if clustered else None)
+    quick = np.mean(resampled_neighbors(rule, *tabulate(scores, cases), cases, 4000, 1), axis=0)
+    plain = []
+    for _ in range(1000):
+        strata = (np.unique(subject[members]) for members in (positive, ~positive))
+        drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])
+        rows = np.concatenate([np.flatnonzero(subject == one) for one in drawn])
+        plain.append(np.mean(best(rule, tabulate(scores[rows], Cases(positive[rows]))[0])[1]))
+    assert stats.ks_2samp(quick, plain).pvalue > 0.01
+    assert len(set(plain)) > 10
