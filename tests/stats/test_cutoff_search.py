@@ -29,7 +29,7 @@ def test_the_best_cut_is_that_of_an_exhaustive_search(rule, ill, well):
     _, expected = oracles.best_cutoff(scores, cases.positive, rule.name, rule.numbers)
     assert best(rule, tabulate(scores, cases)[0])[0] == expected
     tables = stack(scores[None], cases)
-    assert tuple(tables[0].confusion(search.best_in_stack(rule, tables)[0][0]).cells) == expected
+    assert search.best_in_stack(rule, tables)[0][0] == expected[2] + expected[3]
 
 
 @each_rule

@@ -34,11 +34,14 @@ def best_positions(rule: Rule, table: ScoreTable) -> list[int]:
 
 def best_in_stack(rule: Rule, tables: ScoreTable) -> list[list[int]]:
     """`best_positions` for each table. Only those with a close call are settled one by one."""
-    values = rule.values(tables.confusion())
-    values[:, 1:][np.diff(tables.fn + tables.tn) == 0] = -np.inf
+    values, below = rule.values(tables.confusion()), tables.fn + tables.tn
+    values[:, 1:][np.diff(below) == 0] = -np.inf
     clear = np.count_nonzero(values >= _nearly(values.max(axis=1, keepdims=True)), axis=1) == 1
-    leaders = enumerate(values.argmax(axis=1).tolist())
-    return [[leader] if clear[member] else best_positions(rule, tables[member]) for member, leader in leaders]
+    found = [[leader] for leader in values.argmax(axis=1).tolist()]
+    for member in np.flatnonzero(~clear).tolist():
+        # Of the positions with these counts, only the first lies between two different scores.
+        found[member] = below[member].searchsorted(below[member, best_positions(rule, tables[member])]).tolist()
+    return found
 
 
 def table_for_search(rules: Sequence[Rule], scores: Floats, cases: Cases) -> ScoreTable:

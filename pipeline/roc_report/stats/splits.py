@@ -59,7 +59,7 @@ def _sizes(total: int, shares: Floats, dealt: int = 0) -> Ints:
     """Equal parts take the odd cases in turn, carrying on from those already dealt."""
     if (shares == shares[0]).all():
         return np.array([(total + (dealt - part - 1) % len(shares)) // len(shares) for part in range(len(shares))])
-    return np.diff(np.array([0, *np.rint(shares.cumsum() * total)], dtype=np.int64))
+    return np.array(np.diff(np.rint(shares.cumsum() * total), prepend=0), dtype=np.int64)
 
 
 def _deal(strata: tuple[np.ndarray, ...], shares: Floats, rng: np.random.Generator) -> Ints:
