@@ -11,13 +11,13 @@ from roc_report.models.sample import Sample
 from roc_report.models.scales import LogOdds, Scale
 from roc_report.models.scorer import Fold, Likelihood
 from roc_report.models.specs import ModelSpec
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.basis import condition, dependent, gram, log_odds
 from roc_report.stats.firth import firth
-from roc_report.stats.logistic import Regression, Solution, Sums, added, maximum_likelihood, spread
+from roc_report.stats.logistic import Regression, Sums, added, maximum_likelihood, spread
 from roc_report.stats.rules import Rule
 from roc_report.stats.search import table_for_search
-from roc_report.stats.table import tabulate
+from roc_report.stats.table import ScoreTable, tabulate
 
 
 class Logistic:
@@ -25,24 +25,28 @@ class Logistic:
         self.spec, self.sample = spec, sample
         self.scale: Scale = LogOdds(inclusive=spec.entry.inclusive)
         self.design = Design(spec, sample, [sample.training])
-        self.basis = condition(self.design.matrix(), [sample.training])
-        self.problem = Regression(self.basis.x, sample.cases, [sample.training])
-        self.ordinary = maximum_likelihood(self.problem)
+        self._x, self.kept, self.to_raw = condition(self.design.matrix(), [sample.training])
+        problem = Regression(self._x, sample.cases, [sample.training])
+        self.ordinary = maximum_likelihood(problem)
         self.penalized = self.ordinary.separated or spec.entry.penalty is not None
         start = None if self.ordinary.separated else self.ordinary.beta
-        self.solution = firth(self.problem, start) if self.penalized else self.ordinary
-        self.learnt = len(self.basis.kept) - 1
+        self.solution = firth(problem, start) if self.penalized else self.ordinary
+        self.learnt = len(self.kept) - 1
         self.firth_folds = 0
         self.unseen = dict(self.design.unseen)
         # Kept by fold, so that a fold's fit starts from this one without a pass over the rows.
-        parts = sample.folds or [sample.training]
         self._by_part = [
-            (part, replace(self.problem, spans=[part]).sums(self.solution.beta), gram(self.basis.x, [part]))
-            for part in parts
+            (part, replace(problem, spans=[part]).sums(self.solution.beta), gram(self._x, [part]))
+            for part in sample.folds or [sample.training]
         ]
         self.sums = added([sums for _, sums, _ in self._by_part])
-        self.scores = log_odds(self.basis.x, self.solution.beta)
-        self.table, self.level = tabulate(self.scores[sample.training], sample.cases[sample.training])
+        self.spread = spread(problem, self.solution.beta, self.sums.information)
+        self.scores = log_odds(self._x, self.solution.beta, sample.parts)
+
+    def tabulated(self) -> tuple[ScoreTable, Ints]:
+        # The design matrix is the largest thing held, and sorting needs the room.
+        del self._x
+        return tabulate(self.scores[self.sample.training], self.sample.cases[self.sample.training])
 
     def fold(self, held_out: slice, rules: Sequence[Rule]) -> Fold:
         training = [slice(0, held_out.start), slice(held_out.stop, len(self.sample.row))]
@@ -52,32 +56,21 @@ class Logistic:
         if solution is None or solution.separated:
             self.firth_folds += 1
             solution = firth(problem, start)
-        if not rules:
-            return Fold(log_odds(x[:, held_out], solution.beta), self.scale, None)
-        scores = log_odds(x, solution.beta)
-        held_scores = scores[held_out].copy()
-        kept = np.ones(len(scores), dtype=bool)
-        kept[held_out] = False
-        scores = scores[kept]
-        return Fold(held_scores, self.scale, table_for_search(rules, scores, self.sample.cases[kept]))
+        table = None
+        if rules:
+            cases = self.sample.cases.without(held_out)
+            table = table_for_search(rules, log_odds(x, solution.beta, training), cases)
+        return Fold(log_odds(x, solution.beta, [held_out]), self.scale, table)
 
     def _without(self, held_out: slice, training: list[slice]) -> tuple[Floats, Floats | None, Sums | None]:
         """The design for a fold's fit, with a start and its sums where the whole fit's will serve."""
         others = [(sums, products) for part, sums, products in self._by_part if part != held_out]
         has_knots = any(term.kind == "spline" for term in self.spec.terms)
         if not has_knots and not dependent(np.sum([products for _, products in others], axis=0), 1e-8):
-            return self.basis.x, self.solution.beta, added([sums for sums, _ in others])
+            return self._x, self.solution.beta, added([sums for sums, _ in others])
         design = Design(self.spec, self.sample, training)
         self.unseen |= design.unseen
         return condition(design.matrix(), training).x, None, None
 
     def likelihood(self) -> Likelihood:
-        return likelihood_of(self.problem, self.ordinary)
-
-
-def likelihood_of(problem: Regression, solution: Solution) -> Likelihood:
-    count = len(solution.beta)
-    if problem.cases.cluster is None:
-        return Likelihood(solution.deviance, count, count)
-    beta = firth(problem).beta if solution.separated else solution.beta
-    return Likelihood(solution.deviance, count, spread(problem, beta, problem.sums(beta).information).design_df)
+        return Likelihood(self.ordinary.deviance, len(self.kept), self.spread.design_df)

@@ -7,18 +7,19 @@ import numpy as np
 
 from roc_report.dataset.rows import Classes
 from roc_report.models.inputs import marker_values
-from roc_report.models.logistic import likelihood_of
 from roc_report.models.sample import Sample
 from roc_report.models.scales import Scale
 from roc_report.models.scorer import Fold, Likelihood
 from roc_report.models.specs import ModelSpec
+from roc_report.stats.arrays import Ints
 from roc_report.stats.auc import area
 from roc_report.stats.basis import condition
 from roc_report.stats.cases import Cases
-from roc_report.stats.logistic import Regression, maximum_likelihood
+from roc_report.stats.firth import firth
+from roc_report.stats.logistic import Regression, maximum_likelihood, spread
 from roc_report.stats.rules import Rule
 from roc_report.stats.search import table_without
-from roc_report.stats.table import tabulate
+from roc_report.stats.table import ScoreTable, tabulate
 
 
 class Marker:
@@ -43,9 +44,12 @@ class Marker:
             return Fold(-scores, replace(self.scale, sign=-self.scale.sign), training.reversed())
         return Fold(scores, self.scale, training)
 
+    def tabulated(self) -> tuple[ScoreTable, Ints]:
+        return self.table, self.level
+
     def likelihood(self) -> Likelihood:
         cases, values = self.sample.cases[self.sample.training], self.scores[self.sample.training]
-        if cases.cluster is None and 2 * len(self.table) < len(cases):
+        if cases.cluster is None and 4 * len(self.table) < len(cases):
             counts = np.array(self.table.counts)
             positive, level = counts.nonzero()
             cases, values = Cases(positive > 0, counts[positive, level]), self.table.scores[level]
@@ -53,4 +57,9 @@ class Marker:
         x[1] = values
         everyone = [slice(0, len(values))]
         problem = Regression(condition(x, everyone).x, cases, everyone)
-        return likelihood_of(problem, maximum_likelihood(problem))
+        solution = maximum_likelihood(problem)
+        count = len(solution.beta)
+        if cases.cluster is None:
+            return Likelihood(solution.deviance, count, count)
+        beta = firth(problem).beta if solution.separated else solution.beta
+        return Likelihood(solution.deviance, count, spread(problem, beta, problem.sums(beta).information).design_df)

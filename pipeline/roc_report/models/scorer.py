@@ -28,13 +28,14 @@ class Scorer(Protocol):
     scores: Floats
     """For every row of the sample, as learnt from its training rows."""
     scale: Scale
-    table: ScoreTable
-    """Of the training rows."""
-    level: Ints
     learnt: int
     """How many numbers the ranking takes from the data."""
 
     def fold(self, held_out: slice, rules: Sequence[Rule]) -> Fold: ...
+
+    def tabulated(self) -> tuple[ScoreTable, Ints]:
+        """The training rows' table and their levels in it. Called once, after the last fold."""
+        ...
 
     def likelihood(self) -> Likelihood:
         """Of the model as an unpenalized logistic fit."""

@@ -1,10 +1,12 @@
 """One model from end to end: learn it, choose its cutoffs, and judge both on cases that they never saw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from roc_report.config.cutoffs import CutoffSpec
 from roc_report.models.kinds import SCORERS
 from roc_report.models.logistic import Logistic
 from roc_report.models.sample import Sample
@@ -54,17 +56,19 @@ class Judged(NamedTuple):
 def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_thresholds: bool) -> Evaluated:
     config, sample = prepared.file.config, prepared.sample_of(spec)
     scorer = SCORERS[spec.kind](spec, sample, prepared.used.classes)
-    scale, rows = scorer.scale, sample.training
-    choices = [choose(cutoff, scorer.table, scale) for cutoff in spec.all_cutoffs]
-    own = Ranking(sample.cases[rows], scorer.level, [rows], [scorer.table])
+    scale, rows, refits = scorer.scale, sample.training, max(scorer.learnt, int(isinstance(scorer, Logistic)))
+    in_folds = _folds(scorer, sample, spec.all_cutoffs, refits)
+    table, level = scorer.tabulated()
+    choices = [choose(cutoff, table, scale) for cutoff in spec.all_cutoffs]
+    own = Ranking(sample.cases[rows], level, [rows], [table])
     training = Judged(own, scorer.scores[rows], [choice.cut.calls(scorer.scores[rows]) for choice in choices])
-    held_out = _test(scorer, sample, choices) if sample.has_test_set else _folds(scorer, sample, choices, training)
-    fit = summarize(scorer, config.confidence) if isinstance(scorer, Logistic) else None
+    held_out = _test(scorer, sample, choices) if sample.has_test_set else None
+    if in_folds:
+        # Calls and probabilities are pooled, but scores from different folds' fits are never ranked together.
+        held_out = Judged(Ranking.of(in_folds[0], sample.cases, sample.folds, refits) if refits else own, *in_folds)
+    fit = summarize(scorer, table, config.confidence) if isinstance(scorer, Logistic) else None
     likelihood = scorer.likelihood() if nested else None
     found = notices.of_fit(scorer, fit) if isinstance(scorer, Logistic) and fit else []
-    learnt = scorer.learnt
-    # A fit's design matrix is the largest thing held, and nothing below needs it.
-    del scorer
 
     counted = held_out.ranking if held_out and sample.has_test_set else own
     tables, resampled = [own.tables[0], counted.tables[0]], {}
@@ -95,7 +99,7 @@ def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_thresholds:
         return result
     cuts = [choice.cut for choice in choices]
     spread = drawings.distribution(counted.tables[0], scale, [cut.threshold for cut in cuts])
-    honest = held_out is not None or not (learnt or fit)
+    honest = held_out is not None or not refits
     log_odds = scale.log_odds(lead.scores) if honest else None
     own_curves = drawings.curves(own, apparent, config.confidence)
     held_curves = None
@@ -149,23 +153,23 @@ def _test(scorer: Scorer, sample: Sample, choices: list[Choice]) -> Judged | Non
     return Judged(Ranking.of(scores, cases), scores, [choice.cut.calls(scores) for choice in choices])
 
 
-def _folds(scorer: Scorer, sample: Sample, choices: list[Choice], training: Judged) -> Judged | None:
-    """Calls and probabilities are pooled. Scores from different folds' fits are never ranked against each other."""
+def _folds(
+    scorer: Scorer, sample: Sample, cutoffs: Sequence[CutoffSpec], refits: int
+) -> tuple[Floats, list[Flags]] | None:
+    """Each row's score, and its call at each cutoff, as learnt without its fold."""
     if sum(sample.cases[fold].has_both for fold in sample.folds) < 2:
         return None
-    refitted = scorer.learnt > 0 or isinstance(scorer, Logistic)
-    rules = [choice.spec.rule for choice in choices if choice.spec.rule]
-    scores = np.empty_like(training.scores) if refitted else training.scores
-    calls = [np.empty(len(scores), dtype=bool) for _ in choices]
+    rules = [cutoff.rule for cutoff in cutoffs if cutoff.rule]
+    scores = np.empty_like(scorer.scores) if refits else scorer.scores
+    calls = [np.empty(len(scores), dtype=bool) for _ in cutoffs]
     for rows in sample.folds:
         if rows.start < rows.stop:
             fold = scorer.fold(rows, rules)
-            if refitted:
+            if refits:
                 scores[rows] = fold.held_out
-            for choice, called in zip(choices, calls, strict=True):
-                called[rows] = choose(choice.spec, fold.training, fold.scale).cut.calls(fold.held_out)
-    ranking = Ranking.of(scores, sample.cases, sample.folds, max(scorer.learnt, 1)) if refitted else training.ranking
-    return Judged(ranking, scores, calls)
+            for cutoff, called in zip(cutoffs, calls, strict=True):
+                called[rows] = choose(cutoff, fold.training, fold.scale).cut.calls(fold.held_out)
+    return scores, calls
 
 
 def _with_hindsight(figures: Figures, choices: list[Choice]) -> Figures:

@@ -9,23 +9,22 @@ from roc_report.models.logistic import Logistic
 from roc_report.stages.results import Coefficient, Fit
 from roc_report.stats.distributions import normal_limit, normal_p
 from roc_report.stats.estimate import Estimate, Undefined, finite
-from roc_report.stats.logistic import spread
 from roc_report.stats.table import ScoreTable
 
 QUARTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 
 
-def summarize(model: Logistic, confidence: float) -> Fit:
-    basis, table, names = model.basis, model.table, [column.name for column in model.design.columns]
-    values = basis.to_raw @ model.solution.beta
-    covariance = spread(model.problem, model.solution.beta, model.sums.information).covariance
+def summarize(model: Logistic, table: ScoreTable, confidence: float) -> Fit:
+    names = [column.name for column in model.design.columns]
+    values = model.to_raw @ model.solution.beta
+    covariance = model.spread.covariance
     # Rows are scaled first, since the square of an extreme scale may not be a float.
-    reach = np.abs(basis.to_raw).max(axis=1)
-    unit = basis.to_raw / reach[:, None]
+    reach = np.abs(model.to_raw).max(axis=1)
+    unit = model.to_raw / reach[:, None]
     errors = reach * np.sqrt(np.maximum(np.einsum("ij,jk,ik->i", unit, covariance, unit, optimize=True), 0))
     coefficients = [
         _coefficient(names[j], float(value), float(se), confidence)
-        for j, value, se in zip(basis.kept, values, errors, strict=True)
+        for j, value, se in zip(model.kept, values, errors, strict=True)
     ]
     n = table.positives + table.negatives
     digits = min(8 + len(str(int(abs(values[0])))), 17)
@@ -40,7 +39,7 @@ def summarize(model: Logistic, confidence: float) -> Fit:
         model.sums.deviance + 2 * len(values),
         model.solution.iterations,
         {name: _residual_quantile(table, share) for name, share in QUARTILES.items()},
-        model.design.constant + [name for j, name in enumerate(names) if j not in basis.kept],
+        model.design.constant + [name for j, name in enumerate(names) if j not in model.kept],
         [
             f"log-odds = {signed_sum(terms, digits)}",
             *model.design.definitions,

@@ -114,7 +114,8 @@ def of_fit(model: Logistic, fit: Fit) -> list[Notice]:
             f"{name} scores them as the reference level."
         )
         found.append(Notice("unseen_level", name, text, "fit"))
-    events = int(min(model.table.positives, model.table.negatives))
+    cases = model.sample.cases[model.sample.training]
+    events = min(cases.positives, cases.negatives)
     if events < EVENTS_PER_COEFFICIENT * model.learnt:
         text = (
             f"{name} fits {model.learnt} coefficient{'s' * (model.learnt > 1)} to {events:,} cases of the smaller "

@@ -73,14 +73,14 @@ def dependent(products: Floats, tolerance: float) -> list[int]:
     return found
 
 
-def log_odds(x: Floats, beta: Floats) -> Floats:
-    """Column by column: a matrix product may round two equal rows differently."""
-    result = np.full(x.shape[1], beta[0])
-    for rows in blocks([slice(0, x.shape[1])]):
-        part = result[rows]
+def log_odds(x: Floats, beta: Floats, spans: Sequence[slice]) -> Floats:
+    """Of the cases in `spans`, column by column: a matrix product may round two equal rows differently."""
+    result, done = np.empty(sum(span.stop - span.start for span in spans)), 0
+    for rows in blocks(spans):
+        part = np.full(rows.stop - rows.start, beta[0])
         for column, coefficient in zip(x[1:, rows], beta[1:], strict=True):
             part += coefficient * column
-        part[:] = on_grid(part)
+        result[done : (done := done + len(part))] = on_grid(part)
     return result
 
 

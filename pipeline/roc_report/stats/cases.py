@@ -26,6 +26,10 @@ class Cases:
             None if self.cluster is None else self.cluster[rows],
         )
 
+    def without(self, rows: slice) -> "Cases":
+        columns = (self.positive, self.weight, self.cluster)
+        return Cases(*(None if column is None else np.delete(column, rows) for column in columns))  # type: ignore[arg-type]
+
     def count(self, rows: Flags) -> int:
         return int(np.count_nonzero(rows) if self.weight is None else self.weight @ rows)
 
