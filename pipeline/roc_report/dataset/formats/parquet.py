@@ -55,7 +55,6 @@ class Parquet(Reader):
         step = max(1, _CELLS_AT_ONCE // max(1, sum(metadata.num_rows for metadata in self._metadata)))
         for start in range(0, len(positions), step):
             yield self._read_batch(positions[start : start + step])
-            pa.default_memory_pool().release_unused()
 
     def _read_batch(self, positions: Sequence[int]) -> Batch:
         names = [self._names[position] for position in positions]

@@ -59,6 +59,8 @@ class Reader:
 
     def load(self, positions: Sequence[int]) -> Iterator[Batch]:
         """These columns without the rows that are wholly empty."""
+        import pyarrow
+
         from roc_report.dataset.arrow import blank, from_numpy
 
         with reading(self.place, self.name):
@@ -81,6 +83,8 @@ class Reader:
                     mask = from_numpy(filled)
                     batch.update({position: cells.filter(mask) for position, cells in batch.items()})
                 yield batch
+                # Arrow would keep the batch's memory for itself, and numpy needs it next.
+                pyarrow.default_memory_pool().release_unused()
 
     def locate(self, row: int) -> str:
         return self.place_of(row if self._kept is None else int(self._kept[row]))
