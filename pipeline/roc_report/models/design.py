@@ -32,7 +32,7 @@ class Design:
         self.sample, self.training, self.categories = sample, training, categories(spec, sample)
         self.definitions: dict[str, None] = {}
         self.constant: list[str] = []
-        self.unseen: dict[str, None] = {}
+        self.unseen: set[str] = set()
         """Columns with a level that only rows outside the training have."""
         self.columns = [Column("intercept", lambda: np.ones(1))]
         for term in spec.terms:
@@ -70,7 +70,7 @@ class Design:
         codes, names = self.sample.codes(column), self.sample.data.labels(column).names
         seen = np.flatnonzero(sum(np.bincount(codes[rows], minlength=len(names)) for rows in self.training))
         if np.count_nonzero(np.bincount(codes)) > len(seen):
-            self.unseen[column] = None
+            self.unseen.add(column)
         self.definitions[
             f"{column}=level is 1 where {column} is that level, and 0 otherwise; the reference is {names[seen[0]]}."
         ] = None

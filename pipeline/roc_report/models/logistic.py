@@ -32,8 +32,8 @@ class Logistic:
         start = None if self.ordinary.separated else self.ordinary.beta
         self.solution = firth(problem, start) if self.penalized else self.ordinary
         self.learnt = len(self.kept) - 1
-        self.firth_folds = 0
-        self.unseen = dict(self.design.unseen)
+        self.firth_folds: list[slice] = []
+        self.unseen = set(self.design.unseen)
         # Kept by fold, so that a fold's fit starts from this one without a pass over the rows.
         self._by_part = [
             (part, replace(problem, spans=[part]).sums(self.solution.beta), gram(self._x, [part]))
@@ -54,7 +54,7 @@ class Logistic:
         problem = Regression(x, self.sample.cases, training)
         solution = None if self.penalized else maximum_likelihood(problem, start, sums)
         if solution is None or solution.separated:
-            self.firth_folds += 1
+            self.firth_folds.append(held_out)
             solution = firth(problem, start)
         table = None
         if rules:

@@ -20,6 +20,7 @@ from roc_report.stages.predictors import Profile, profile
 from roc_report.stages.preparation import Prepared
 from roc_report.stages.ranking import Ranking, rank, without_auc
 from roc_report.stages.results import Figures, Model, Notice
+from roc_report.stages.workers import Workers
 from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.estimate import finite
 
@@ -53,11 +54,11 @@ class Judged(NamedTuple):
     calls: list[Flags]
 
 
-def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_thresholds: bool) -> Evaluated:
+def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_thresholds: bool, workers: Workers) -> Evaluated:
     config, sample = prepared.file.config, prepared.sample_of(spec)
     scorer = SCORERS[spec.kind](spec, sample, prepared.used.classes)
     scale, rows, refits = scorer.scale, sample.training, max(scorer.learnt, int(isinstance(scorer, Logistic)))
-    in_folds = _folds(scorer, sample, spec.all_cutoffs, refits)
+    in_folds = _folds(scorer, sample, spec.all_cutoffs, refits, workers)
     table, level = scorer.tabulated()
     choices = [choose(cutoff, table, scale) for cutoff in spec.all_cutoffs]
     own = Ranking(sample.cases[rows], level, [rows], [table])
@@ -154,7 +155,7 @@ def _test(scorer: Scorer, sample: Sample, choices: list[Choice]) -> Judged | Non
 
 
 def _folds(
-    scorer: Scorer, sample: Sample, cutoffs: Sequence[CutoffSpec], refits: int
+    scorer: Scorer, sample: Sample, cutoffs: Sequence[CutoffSpec], refits: int, workers: Workers
 ) -> tuple[Floats, list[Flags]] | None:
     """Each row's score, and its call at each cutoff, as learnt without its fold."""
     if sum(sample.cases[fold].has_both for fold in sample.folds) < 2:
@@ -162,13 +163,15 @@ def _folds(
     rules = [cutoff.rule for cutoff in cutoffs if cutoff.rule]
     scores = np.empty_like(scorer.scores) if refits else scorer.scores
     calls = [np.empty(len(scores), dtype=bool) for _ in cutoffs]
-    for rows in sample.folds:
-        if rows.start < rows.stop:
-            fold = scorer.fold(rows, rules)
-            if refits:
-                scores[rows] = fold.held_out
-            for cutoff, called in zip(cutoffs, calls, strict=True):
-                called[rows] = choose(cutoff, fold.training, fold.scale).cut.calls(fold.held_out)
+
+    def predict(rows: slice) -> None:
+        fold = scorer.fold(rows, rules)
+        if refits:
+            scores[rows] = fold.held_out
+        for cutoff, called in zip(cutoffs, calls, strict=True):
+            called[rows] = choose(cutoff, fold.training, fold.scale).cut.calls(fold.held_out)
+
+    workers.map(predict, [rows for rows in sample.folds if rows.start < rows.stop])
     return scores, calls
 
 

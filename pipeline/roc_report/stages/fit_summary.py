@@ -45,7 +45,7 @@ def summarize(model: Logistic, table: ScoreTable, confidence: float) -> Fit:
             *model.design.definitions,
             "probability = 1 / (1 + exp(−log-odds))",
         ],
-        model.firth_folds,
+        len(model.firth_folds),
     )
 
 

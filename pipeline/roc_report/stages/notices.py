@@ -110,7 +110,7 @@ def of_fit(model: Logistic, fit: Fit) -> list[Notice]:
         found.append(Notice("collinear", name, text, "fit"))
     if model.unseen:
         text = (
-            f"Some held-out cases have a level of {listed(model.unseen)} that their training rows lack. "
+            f"Some held-out cases have a level of {listed(sorted(model.unseen))} that their training rows lack. "
             f"{name} scores them as the reference level."
         )
         found.append(Notice("unseen_level", name, text, "fit"))

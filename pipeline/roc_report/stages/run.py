@@ -60,8 +60,9 @@ def _run(prepared: Prepared, progress: Progress, with_thresholds: bool) -> Analy
     nested = {featured[index].name for pair in pairing.larger for index in pair}
     # Fits take longest, so they start first.
     queue = sorted(featured, key=lambda spec: spec.kind != "logistic")
+    spare = Workers(workers.threads // len(queue))
     jobs: list[Callable[[], Any]] = [
-        partial(evaluate, spec, prepared, spec.name in nested, with_thresholds) for spec in queue
+        partial(evaluate, spec, prepared, spec.name in nested, with_thresholds, spare) for spec in queue
     ]
     *finished, origin = each("Judging the models", [*jobs, partial(provenance, prepared.sample.data)])
     evaluated: list[Evaluated] = sorted(finished, key=lambda one: featured.index(one.spec))

@@ -44,11 +44,12 @@ def screen(specs: Sequence[ModelSpec], prepared: Prepared) -> list[Screened]:
     sample, confidence, shared = prepared.sample, prepared.file.config.confidence, specs[0]
     scores = np.array([sample.numbers(spec.columns[0]) for spec in specs])
     parts = sample.parts if sample.has_test_set else [sample.training]
-    lower = np.full(len(specs), shared.direction == "lower")
-    if shared.direction == "auto":
-        lower = area(stack(scores[:, sample.training], sample.cases[sample.training])) < 0.5
-    scores[lower] *= -1
     stacks = [stack(scores[:, rows], sample.cases[rows]) for rows in parts]
+    lower = area(stacks[0]) < 0.5 if shared.direction == "auto" else np.full(len(specs), shared.direction == "lower")
+    scores[lower] *= -1
+    for tables, rows in zip(stacks, parts, strict=True) if lower.any() else ():
+        turned = stack(scores[lower, rows], sample.cases[rows])
+        tables.scores[lower], tables.fn[lower], tables.tn[lower] = turned.scores, turned.fn, turned.tn
     scales = [
         Scale(spec.columns[0], shared.entry.inclusive, -1 if is_lower else 1)
         for spec, is_lower in zip(specs, lower.tolist(), strict=True)

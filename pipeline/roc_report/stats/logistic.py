@@ -78,7 +78,9 @@ class Regression:
             x, cases, residuals = self.x[:, rows], self.cases[rows], self.residuals(beta, rows)
             deviance += residuals.deviance(cases)
             gradient += x @ cases.weighted(residuals.response)
-            information += (x * cases.weighted(residuals.variance)) @ x.T
+            # A matrix times its own transpose is half the work of any other product.
+            scaled = x * np.sqrt(cases.weighted(residuals.variance))
+            information += scaled @ scaled.T
         return Sums(deviance, gradient, information)
 
 
