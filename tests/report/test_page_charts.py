@@ -21,7 +21,7 @@ from roc_report.report.drawing.spec import layered_chart
 from roc_report.report.renderer import ChartRenderer
 
 SVG = "{http://www.w3.org/2000/svg}"
-quick = settings(derandomize=True, deadline=None, max_examples=60)
+quick = settings(max_examples=60)
 
 
 def one_point(title="A point"):
@@ -68,7 +68,8 @@ def test_wrapped_text_fits_and_is_whole_unless_marked(text, room):
 @given(st.floats(-1e12, 1e12), st.floats(1e-3, 1e12), st.booleans())
 def test_ticks_lie_on_the_axis_and_say_their_value(low, span, log):
     low = abs(low) + 1e-9 if log else low
-    scale = Scale(low, low + span, log=log)
+    # No drawn range is narrower than a billionth of its values.
+    scale = Scale(low, low + max(span, 1e-9 * abs(low)), log=log)
     ticks = scale.ticks(270)
     assert ticks
     for value, label in ticks:

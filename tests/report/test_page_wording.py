@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from roc_report.report import digits
@@ -37,7 +37,6 @@ def test_digits(show, value, text):
     assert show(value) == text
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.floats(0, 1, exclude_min=True, exclude_max=True))
 def test_a_share_is_never_rounded_to_all_or_none(value):
     text = share_text(value)
