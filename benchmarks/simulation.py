@@ -16,9 +16,10 @@ import numpy as np
 import pandas as pd
 
 import roc_report
+from roc_report.stages.ranking import too_few_for_interval
 
 NORMAL = NormalDist()
-DESIGNS = [(50, 50), (10, 90), (500, 500), (100, 900), (15, 15), (15, 135)]
+DESIGNS = [(50, 50), (10, 90), (500, 500), (100, 900), (15, 15), (15, 135), (30, 270)]
 BALANCED = [(50, 50), (500, 500)]
 MARKER_AUCS = [0.5, 0.7, 0.85, 0.95, 0.99]
 FIT_AUCS = [0.5, 0.6, 0.8]
@@ -99,7 +100,7 @@ def run(job):
 def meets_aim(table, column, design, value):
     """None where no aim is set."""
     if table == "coverage":
-        return value >= 0.93 if min(design) >= 15 and float(column.split()[-1]) <= 0.85 else None
+        return value >= 0.93 if not too_few_for_interval(design) and float(column.split()[-1]) <= 0.85 else None
     if table == "claims":
         return value <= 0.065 if (min(design) >= 50 if "equal" in column else sum(design) == 1000) else None
     if table == "noise":
@@ -137,7 +138,9 @@ def main():
     missed = {key for key, value in cells.items() if meets_aim(*key, value) is False}
     for table, (title, style) in TABLES.items():
         designs = [design for design in DESIGNS if any(key[::2] == (table, design) for key in cells)]
-        print(f"### {title}\n\n| Positives + negatives |", *(f"{p} + {n} |" for p, n in designs))
+        flags = [" (approximate)" * (table == "coverage" and too_few_for_interval(design)) for design in designs]
+        headings = (f"{p} + {n}{flag} |" for (p, n), flag in zip(designs, flags, strict=True))
+        print(f"### {title}\n\n| Positives + negatives |", *headings)
         print("|---" + "|--:" * len(designs) + "|")
         for column in dict.fromkeys(key[1] for key in cells if key[0] == table):
             keys = [(table, column, design) for design in designs]

@@ -17,9 +17,13 @@ from roc_report.stats.table import ScoreTable, tabulate
 
 Method = Literal["delong", "obuchowski", "score", "refitted"]
 
-FEWEST_FOR_INTERVAL = 15
 FEWEST_FOR_CLAIM = 10
-"""Of the smaller class. Below these, benchmarks/simulation.py cannot vouch for an interval or a test."""
+"""Of the smaller class. Below this, benchmarks/simulation.py cannot vouch for a test."""
+
+
+def too_few_for_interval(units: tuple[int, int]) -> bool:
+    """Where the simulation's coverage can fall below 93%. A lopsided sample needs more."""
+    return min(units) < (30 if max(units) > 3 * min(units) else 15)
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ def figures_of(
     """`sizes` are the positives and the negatives."""
     estimate = auc.auc_estimate(value, variance, units, confidence)
     method = method if auc.has_variance(value, variance) else "score"
-    return Figures(sum(sizes), *sizes, estimate, n_thresholds, [], method, min(units) < FEWEST_FOR_INTERVAL)
+    return Figures(sum(sizes), *sizes, estimate, n_thresholds, [], method, too_few_for_interval(units))
 
 
 def rank(ranking: Ranking, log_odds: Floats | None, sample: Sample, rows: slice, config: Config) -> Ranked:
