@@ -37,3 +37,12 @@ def test_the_ten_best_are_detailed_and_the_picking_is_owned_up_to():
     assert ranked[0].apparent.cutoffs[0].threshold_low is not None
     assert ranked[0].screen.p < ranked[0].screen.p_adjusted < 0.001 < ranked[-1].screen.p_adjusted
     assert {"selected", "columns_left_out"} <= codes(results)
+
+
+@pytest.mark.parametrize("clusters", [10, 20])
+def test_a_screen_of_noise_in_few_clusters_finds_nothing(clusters):
+    rng, subject = np.random.default_rng(0), np.arange(10 * clusters) // 10
+    noise = {f"g{number}": rng.normal(size=clusters)[subject] + rng.normal(size=len(subject)) for number in range(400)}
+    results = run({"y": subject % 2, "subject": subject, **noise}, {"each": "all"}, cluster="subject")
+    assert min(model.screen.p_adjusted for model in results.models) > 0.05
+    assert np.mean([model.screen.p < 0.05 for model in results.models]) == pytest.approx(0.05, abs=0.03)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from roc_report import InputError
 from studies import cells, codes, run, table
 
 X = {"predictor": "x", "cutoffs": ["youden"]}
@@ -122,6 +123,38 @@ def test_under_ten_in_a_class_no_difference_is_claimed():
 )
 def test_an_interval_on_few_cases_is_called_approximate(few, many, approximate):
     assert run(classes(range(few), range(many)), X).models[0].lead.auc_approximate == approximate
+
+
+def test_only_a_clear_reversal_is_a_caution():
+    results = run(table(a=-2, b=-0.2), {"predictor": "a"}, {"predictor": "b"})
+    assert [(each.model, each.serious) for each in results.notices if each.code == "reversed"] == [
+        ("a", True),
+        ("b", False),
+    ]
+
+
+def test_a_tiny_class_is_not_summarized():
+    [summary] = run(classes([3.25, 7.5], range(6)), X).predictors
+    assert (summary.positive.n, summary.positive.mean, summary.positive.median) == (2, None, None)
+    assert summary.negative.median == 2.5
+
+
+@pytest.mark.parametrize(("levels", "cutoff", "call"), [([0, 10, 20], "10.0", "x ≥ 20"), ("abc", 1.5, "x ≥ b")])
+def test_a_number_among_levels_is_a_level_or_a_position(levels, cutoff, call):
+    data, model = classes(levels, levels), {"predictor": "x", "levels": list(levels)}
+    assert run(data, {**model, "cutoffs": [cutoff]}).models[0].apparent.cutoffs[0].call == call
+    with pytest.raises(InputError, match="is no level or rule"):
+        run(data, {**model, "cutoffs": [5]})
+
+
+def test_subjects_numbered_with_a_point_stay_apart():
+    data = {**classes([3, 4, 5], [1, 2, 3]), "subject": ["1.1", "1.10", "1.1", "p2", "P2", "1.20"]}
+    assert run(data, X, cluster="subject").rows.clusters == 4
+
+
+def test_cases_in_no_subgroup_are_counted():
+    results = run({**classes([3, 4], [1, 2]), "site": ["a", None, "a", "a"]}, X, subgroups="site")
+    assert any("site is missing for 1 of 4" in notice.text for notice in results.notices)
 
 
 def test_past_twelve_models_each_meets_the_reference():

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from statsmodels.stats.contingency_tables import mcnemar
 
 import oracles
+from roc_report.report.wording import headline
 from studies import assert_alike, cells, codes, run, table
 
 BY_COLUMN = {"folds_column": "fold"}
@@ -83,6 +84,29 @@ def test_test_rows_take_no_part_in_learning(tmp_path):
     assert_alike((external.apparent, external.fit), (alone.apparent, alone.fit))
     slopes = [coefficient.value for coefficient in alone.fit.coefficients[1:]]
     assert external.validated.auc.value == pytest.approx(oracles.auc(test[["a", "b"]] @ slopes, test.y))
+
+
+def test_a_test_set_that_shows_harm_overrules_the_likelihood_ratio():
+    data = pd.concat([table(a=1, b=2).assign(part=0), table(seed=1, a=1, b=-2).assign(part=1)])
+    results = run(data, {"predictor": "a"}, FIT, validation={"split_column": "part", "test": 1})
+    [pair] = results.comparisons
+    assert (pair.likelihood_ratio.p < 0.001, pair.better) == (True, "a")
+    assert "The data support a difference (paired DeLong test" in headline(results)
+    assert {"worse_when_held_out", "reversed"} <= codes(results)
+
+
+def test_a_model_that_the_test_set_cannot_judge_does_not_lead():
+    data = table(a=3, b=1).assign(part=np.arange(120) // 60, a=lambda frame: frame.a.where(frame.index < 60))
+    results = run(data, {"predictor": "a"}, {"predictor": "b"}, validation={"split_column": "part", "test": 1})
+    assert (results.ranking, results.model("a").validated) == (["b", "a"], None)
+    assert headline(results).startswith("b has a test-set AUC")
+
+
+def test_folds_with_one_class_are_owned_up_to():
+    data = with_folds(table(), 2)
+    data.loc[(data.index < 60) & (data.y == 0), "fold"] = 2
+    [notice] = [each for each in run(data, FIT, validation=BY_COLUMN).notices if each.code == "one_class_folds"]
+    assert ("only 84 of its 120 cases" in notice.text, notice.serious) == (True, True)
 
 
 def test_a_holdout_is_stratified_and_follows_the_seed():

@@ -81,6 +81,29 @@ def test_changed_data_show_and_trip_a_check(folder, extend, night):
     assert [run["config_changed"] for run in results(folder)["history"]["runs"]] == [False, False, False, True]
 
 
+def test_a_rise_in_errors_trips_a_check_and_a_recovery_does_not(extend, night):
+    extend("checks: [{model: a, metric: error_rate, max_rise: 0.05}]")
+    assert [night(0, 3), night(1, 0.5), night(2, 3)] == [0, 3, 0]
+
+
+def test_runs_keep_the_order_in_which_they_were_made(folder, night):
+    for day in (5, 0, 0):
+        night(day, 1)
+    assert [run["date"][-2:] for run in results(folder)["history"]["runs"]] == ["20", "15"]
+
+
+def test_no_table_of_an_earlier_run_remains(command, folder, extend):
+    for lines, rows in (("  - logistic: [a, b]", 3), ("", 0)):
+        extend(lines)
+        command("study.yaml", "--csv")
+        assert (folder / "reports/study-tables/coefficients.csv").read_text().count("\n") == rows + 1
+
+
+def test_a_summary_is_not_added_to_a_data_file(command, folder):
+    before = (folder / "d.csv").read_bytes()
+    assert (command("study.yaml", "--summary", "d.csv").exit_code, (folder / "d.csv").read_bytes()) == (2, before)
+
+
 def test_a_lost_or_damaged_file_costs_no_other_run(folder, night):
     for day in range(3):
         night(day, 1 + day / 10)

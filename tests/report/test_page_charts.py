@@ -94,7 +94,7 @@ def test_among_bars_a_cutoff_stands_between_the_calls(direction, inclusive):
 
 def test_a_dead_worker_is_an_error_and_not_a_wait(monkeypatch):
     monkeypatch.setattr(renderer_module, "WORKER", ("-c", "raise SystemExit(7)"))
-    with ChartRenderer() as broken, pytest.raises(RuntimeError, match="status 7"):
+    with ChartRenderer() as broken, pytest.raises(roc_report.InputError, match="status 7"):
         broken.draw(one_point().finished()).result(timeout=30)
 
 

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from roc_report.report.site import Entry, render_index, render_summary
 from roc_report.report.tables import csv_tables
+from roc_report.stages.analysis import THRESHOLD_COLUMNS
 
 TITLE = "a | b\n# <img src=x> [c](d) *e* `f` \\| @g"
 
@@ -34,7 +35,7 @@ def test_index_links_each_report_and_gives_its_status(entries):
 
 def test_summary_keeps_text_as_text(entries):
     html = MarkdownIt("commonmark").enable("table").render(render_summary(entries))
-    assert "<td>a | b # &lt;img src=x&gt; [c](d) *e* `f` \\| @g</td>" in html
+    assert "<td>a | b # &lt;img src=x&gt; [c](d) *e* `f` \\| @g (" in html
     assert html.count("<tr>") == len(entries) + 1
     assert not re.search(r"<(img|a|em|code|h1|broken)\b", html)
     assert "<strong>1 of 2 failed</strong>" in html
@@ -72,7 +73,8 @@ def test_a_file_name_has_one_header(analysis_of, any_study):
 def test_a_name_cannot_become_a_formula(analysis_of, name, saved):
     analysis = analysis_of("unvalidated")
     results = replace(analysis.results, models=[replace(analysis.results.models[0], name=name)])
-    thresholds = {name: {"threshold": np.array([-0.5, 0.1 + 0.2]), "ppv": np.array([0.5, np.nan])}}
+    thresholds = {name: dict.fromkeys(THRESHOLD_COLUMNS, np.array([0.5, np.nan]))}
+    thresholds[name]["threshold"] = np.array([-0.5, 0.1 + 0.2])
     tables = csv_tables(replace(analysis, results=results, thresholds=thresholds))
     assert {row["model"] for text in tables.values() for row in read(text)} == {saved}
     assert [(row["threshold"], row["ppv"]) for row in read(tables["thresholds.csv"])] == [

@@ -73,7 +73,8 @@ def test_headline_names_the_leader_its_margin_and_the_leading_test(cancer):
 @pytest.mark.parametrize(
     ("changes", "phrase"),
     [
-        ({"better": None}, "no evidence of a difference"),
+        ({"better": None}, "no evidence that the added terms improve the fit"),
+        ({"better": None, "likelihood_ratio": None}, "no evidence of a difference"),
         ({"better": None, "approximate": True}, "only approximate, so no difference is claimed"),
         ({"better": None, "likelihood_ratio": None, "p_holm": None, "reason": "why not"}, "cannot be tested: why not"),
     ],

@@ -1,5 +1,6 @@
 """`run-report` and its options."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -91,7 +92,7 @@ def _init(
         return
     target = configs[0] if configs else folder / f"{data.name.partition('.')[0] or 'study'}.yaml"
     write_starter(source, outcome, positive_class, target)
-    say(f"Wrote {target}. Next: run-report {target}")
+    say(f"Wrote {target}. Next: run-report {shlex.quote(str(target))}")
 
 
 def _check(configs: list[Path], quiet: bool) -> None:
@@ -113,6 +114,8 @@ def _build(
     quiet: bool,
     open_page: bool,
 ) -> int:
+    if summary and summary.suffix.lower() not in ("", ".md", ".markdown"):
+        raise refuse(str(summary), "the summary is Markdown, and would be added to this file. Name a .md file.")
     paths = api.find_configs(configs)
     with progress_display(quiet) as progress:
         if len(paths) == 1 and not any(path.is_dir() for path in configs):

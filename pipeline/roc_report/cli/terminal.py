@@ -15,7 +15,7 @@ import typer
 from roc_report.api import Progress
 
 if TYPE_CHECKING:
-    from roc_report.stages.results import Figures, Results
+    from roc_report.stages.results import Cutoff, Results
 
 PATIENCE = 2.0
 """Seconds before a run counts as long work."""
@@ -35,20 +35,21 @@ def _width(text: str) -> int:
 
 
 def show_results(results: "Results") -> None:
+    from roc_report.report.outline import Outline, auc_name, main_cutoff
     from roc_report.report.wording import estimate_text, headline, share_text
 
-    plan = results.study.validation
-    basis = "Test-set" if plan.has_test_set else "Cross-validated" if plan.folds else "Apparent"
-    rows = [["Model", f"{basis} AUC", "Positive if", "Sens. / spec.", *["Cross-validated"] * bool(plan.folds)]]
+    def shares(cutoff: "Cutoff") -> str:
+        return " / ".join(share_text(cutoff.metrics[name].value) for name in ("sensitivity", "specificity"))
 
-    def shares(figures: "Figures | None", cutoff: int) -> str:
-        metrics = figures.cutoffs[cutoff].metrics if figures else {}
-        return " / ".join(share_text(metrics[name].value) for name in ("sensitivity", "specificity") if metrics)
-
-    for model in map(results.model, results.ranking[:MOST_MODELS]):
-        main = model.main_cutoff
-        cells = model.name, estimate_text(model.lead.auc), model.counted.cutoffs[main].call, shares(model.counted, main)
-        rows.append([" ".join(cell.split()) for cell in (*cells, shares(model.validated, main))][: len(rows[0])])
+    outline = Outline(results)
+    basis = "Test-set AUC" if outline.tested else "Cross-validated AUC" if outline.any_refitted else "AUC"
+    rows = [["Model", basis, "Positive if", "Sens. / spec.", "Cross-validated" * outline.cross_validated]]
+    for model in outline.ranked[:MOST_MODELS]:
+        apparent = outline.lacks_validation(model) or auc_name(model).startswith("apparent")
+        auc = estimate_text(model.lead.auc) + ", apparent" * apparent + ", approximate" * model.lead.auc_approximate
+        in_folds = shares(main_cutoff(model, model.validated)) if outline.cross_validated and model.validated else ""
+        cells = model.name, auc, main_cutoff(model).call, shares(main_cutoff(model)), in_folds
+        rows.append([" ".join(cell.split()) for cell in cells])
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     say(f"{results.title}: {results.rows.used:,} cases, {results.rows.positive:,} positive\n")
     for row in rows:

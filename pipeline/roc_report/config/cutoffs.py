@@ -51,7 +51,7 @@ def constraint(name: str, least: float) -> CutoffSpec:
 
 
 def understand(written: str | RuleWithSetting, levels: list[str] | None) -> CutoffSpec | None:
-    """None for a word that is no number, rule or level."""
+    """None for a word that is no number, rule or level. Among levels that are words, a number is a position."""
     if isinstance(written, RuleWithSetting):
         [(name, setting)] = written.model_dump(exclude_none=True).items()
         if name == "maximize":
@@ -60,14 +60,21 @@ def understand(written: str | RuleWithSetting, levels: list[str] | None) -> Cuto
             costs = tuple(setting.values())
             return CutoffSpec(f"cost: {' to '.join(map(number_text, costs))}", Rule(name, costs))
         return constraint(name, setting)
-    word = written.strip().casefold()
-    for number, level in enumerate(levels or [], 1):
-        if word == level.strip().casefold():
-            return CutoffSpec(level, threshold=number)
+    word, threshold = written.strip().casefold(), _number(written)
+    for position, level in enumerate(levels or [], 1):
+        if word == level.strip().casefold() or threshold == _number(level):
+            return CutoffSpec(level, threshold=position)
     if word in WORDS:
         return CutoffSpec(word, Rule(word))
-    try:
-        threshold = float(word)
-    except ValueError:
-        return None
+    if levels:
+        misleading = any(math.isfinite(_number(level)) and _number(level) != at for at, level in enumerate(levels, 1))
+        if misleading or not 0 <= threshold <= len(levels) + 1:
+            return None
     return CutoffSpec(number_text(threshold), threshold=threshold) if math.isfinite(threshold) else None
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

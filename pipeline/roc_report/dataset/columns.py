@@ -100,8 +100,9 @@ class NumberColumn(Column):
 class TextColumn(Column):
     """Any column, as its distinct cells (levels) and a code for each row. All the work is done on the levels."""
 
-    def __init__(self, cells: Cells, notation: Notation, markers: Markers) -> None:
+    def __init__(self, cells: Cells, notation: Notation, markers: Markers, names_subjects: bool = False) -> None:
         super().__init__()
+        self._names_subjects = names_subjects
         encoded = arrow.whole(cells).dictionary_encode()
         written = pa.concat_arrays([_as_text(encoded.dictionary), texts([""])])
         self._written = pc.coalesce(written, written[-1])
@@ -189,7 +190,8 @@ class TextColumn(Column):
     def labels(self) -> Labels:
         levels = np.flatnonzero(self._present)
         values = self._values[levels]
-        is_number = np.isfinite(values)
+        # Subjects 3.1 and 3.10 are two people.
+        is_number = np.isfinite(values) & ((values == np.floor(values)) | (not self._names_subjects))
         names = self._shown.take(from_numpy(levels))
         keys = pc.replace_substring_regex(self._keys.take(from_numpy(levels)), FINAL_STOP, r"\1")
         if is_number.any():
@@ -237,8 +239,10 @@ def _as_text(levels: Cells) -> Cells:
         return arrow.from_values(levels.to_pylist())
 
 
-def read_column(cells: Cells, notation: Notation, markers: Markers) -> Column:
+def read_column(cells: Cells, notation: Notation, markers: Markers, names_subjects: bool = False) -> Column:
     kind = cells.type
+    if names_subjects and arrow.is_string(kind.value_type if pa.types.is_dictionary(kind) else kind):
+        return TextColumn(cells, notation, markers, names_subjects)
     if arrow.is_string(kind):
         if not (plain := parse_plain(cells, notation, markers.texts)):
             return TextColumn(cells, notation, markers)

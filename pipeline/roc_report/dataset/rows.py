@@ -51,7 +51,8 @@ class Dataset:
         for index, (table, (source, _)) in enumerate(zip(self.tables, self.sources, strict=True)):
             columns = [self._names[column][index] for column in only or self._names]
             kept = [table.find(column, "") for column in source.keep if only is None]
-            table.load(list(dict.fromkeys(columns + kept)))
+            subjects = self._names.get(self.file.config.cluster or "")
+            table.load(list(dict.fromkeys(columns + kept)), subjects[index] if subjects else None)
 
     @property
     def size(self) -> int:

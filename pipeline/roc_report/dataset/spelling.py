@@ -35,7 +35,7 @@ _SUBJECT = "(patient|pat|pt|subject|subj|usubj|participant|person|respondent|sam
 _IDENTIFIER = re.compile(
     rf"(.* )?(id|uid|uuid|guid|mrn|identifier)|id .*|{_SUBJECT} ?(id|no|nr|num|number|code|names?)?"
     r"|(case|study|serial|accession|customer|client|user) ?(id|no|nr|number)|(first |last |full |sur)?name"
-    r"|index|no|nr|pid|eid|seqn|barcode|unnamed( column)? \d+|index level \d+"
+    r"|index|no|nr|pid|eid|seqn|barcode|accession|unnamed( column)? \d+|index level \d+"
 )
 
 

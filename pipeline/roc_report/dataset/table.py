@@ -69,8 +69,8 @@ class Table:
         at = self._positions[column][0]
         return set(map(key, labels)) <= {key(row[at]) for row in self._reader.first_rows if at < len(row)}
 
-    def load(self, columns: Sequence[str]) -> None:
-        """Reads these columns, and no others."""
+    def load(self, columns: Sequence[str], subjects: str | None = None) -> None:
+        """Reads these columns, and no others. `subjects` is the one, if any, whose labels name clusters."""
         from roc_report.dataset.columns import Markers, read_column
 
         names = {self._position(name, [name]): name for name in columns or self.header[:1]}
@@ -87,7 +87,7 @@ class Table:
                 codes = [code for code, label in self._value_labels(name).items() if key(label) in typed]
                 markers = Markers([*typed, *codes])
             with self._locating(name):
-                self._columns[name] = read_column(cells, notation, markers)
+                self._columns[name] = read_column(cells, notation, markers, name == subjects)
 
         with ThreadPoolExecutor(4) as pool:
             for batch in self._reader.load(list(names)):

@@ -1,5 +1,6 @@
 """A config's model entries, matched with the data's columns: one ModelSpec for each model of the report."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -11,9 +12,10 @@ from roc_report.config.cutoffs import WORDS, CutoffSpec, RuleWithSetting, constr
 from roc_report.config.loading import ConfigFile
 from roc_report.config.model import PROBABILITY_KINDS, SETTINGS, GrayZone, ModelEntry, Term
 from roc_report.dataset.rows import Dataset, KeyPath
-from roc_report.errors import Problems, listed, quoted, refuse, suggestion
+from roc_report.errors import InputError, Problems, listed, quoted, refuse, suggestion
 
 Kind = Literal["predictor", "logistic", "probability", "predicted_class"]
+FORMULA = re.compile(r"^(log|spline|ns|rcs|factor|C)\(|\w [+*~] \w")
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,13 @@ class Planner:
         return [replace(blank, name=entry.name or " + ".join(term.name for term in terms), terms=terms)]
 
     def _require(self, column: str, place: str) -> str:
-        name = self.data.require(column, place)
+        try:
+            name = self.data.require(column, place)
+        except InputError:
+            if not FORMULA.search(column):
+                raise
+            example = "[a, {log: b}, {spline: c}, {interaction: [a, b]}]"
+            raise refuse(place, f"{quoted(column)} is no column. For a formula, list its terms: {example}.") from None
         if self.reserved.get(name) == "outcome":
             raise refuse(place, f"{quoted(column)} is the outcome, so it cannot be a predictor too. Remove it.")
         return name
@@ -177,11 +185,12 @@ class Planner:
         for position, written in enumerate(entry.cutoffs or self.file.config.cutoffs or default):
             place = self.file.place(*(path if entry.cutoffs else ()), "cutoffs", position)
             if (cutoff := understand(written, entry.levels)) is None:
-                known = [*WORDS, *RuleWithSetting.model_fields, *(entry.levels or ())]
+                known = [*(entry.levels or ()), *WORDS, *RuleWithSetting.model_fields]
                 remedy = suggestion(str(written), known)
                 if written in RuleWithSetting.model_fields:
                     remedy = f"That rule takes a setting: write {{{written}: …}}."
-                self.problems.add(place, f"the cutoff {quoted(written)} is no number or rule. {remedy}")
+                what = "level" if entry.levels else "number"
+                self.problems.add(place, f"the cutoff {quoted(written)} is no {what} or rule. {remedy}")
             elif probabilities and not cutoff.rule and not 0 <= cutoff.threshold <= 1:
                 self.problems.add(
                     place,

@@ -30,11 +30,11 @@ class Archive(NamedTuple):
                 kept.append((stored.loads(file.read_bytes()), file))
             except (OSError, ValueError):
                 damaged.append(file.name)
-        recorded = {_inputs(run) for run, file in kept if file in files}
-        kept = [(run, file) for run, file in kept if file in files or _inputs(run) not in recorded]
-        kept = sorted(
-            (pair for pair in kept if pair[0].provenance.name == name), key=lambda pair: pair[0].provenance.date
-        )
+        kept = [(run, file) for run, file in kept if run.provenance.name == name]
+        if kept and kept[0][1] not in files:
+            copied = kept.pop(0)
+            if all(_inputs(run) != _inputs(copied[0]) for run, _ in kept):
+                kept.insert(sum(run.provenance.date <= copied[0].provenance.date for run, _ in kept), copied)
         numbers = [int(head) for file in files if (head := file.name.partition("_")[0]).isdecimal()]
         path = folder / name / f"{max(numbers, default=0) + 1:06}_{current.provenance.date}_{_inputs(current)}.json"
         if kept and _inputs(kept[-1][0]) == _inputs(current):

@@ -42,6 +42,11 @@ def on_leading_curve(model: Model) -> Cutoff:
     return main_cutoff(model, model.lead if refitted(model) else model.counted)
 
 
+def rivals(ranked: list[Model]) -> list[Model]:
+    """The first, and those judged as it was: figures that were not validated do not compete with ones that were."""
+    return [model for model in ranked if (model.validated is None) == (ranked[0].validated is None)]
+
+
 def auc_name(model: Model) -> str:
     if model.on_test_set:
         return "test-set AUC"
@@ -89,6 +94,10 @@ class Outline:
         if model.on_test_set:
             return Beside("Training", model.apparent)
         return Beside("Cross-validated", model.validated) if model.validated and self.cross_validated else None
+
+    def lacks_validation(self, model: Model) -> bool:
+        """While the page's other models have it."""
+        return model.validated is None and (self.tested or self.cross_validated)
 
     @cached_property
     def any_learnt(self) -> bool:

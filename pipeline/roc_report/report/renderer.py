@@ -9,6 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Self, cast
 
+from roc_report.errors import refuse
+
 # -P keeps the working directory off the import path.
 WORKER = ("-P", "-m", "roc_report.report.drawing.worker")
 
@@ -57,7 +59,13 @@ class ChartRenderer:
 
     def _receive(self) -> str:
         line = self._answers.readline()
-        answer = json.loads(line) if line else {"error": f"its process ended with status {self._worker.wait()}"}
+        if not line:
+            raise refuse(
+                "run-report",
+                f"the process that draws the charts ended with status {self._worker.wait()}. It needs about 200 MB, "
+                "but reserves far more address space: if `ulimit -v` is set, lift it or use `ulimit -d` instead.",
+            )
+        answer = json.loads(line)
         if "error" in answer:
             raise RuntimeError(f"A chart could not be drawn: {answer['error']}")
         return str(answer["svg"])

@@ -11,7 +11,7 @@ from roc_report.report.drawing.lettering import legible
 from roc_report.report.exhibits.cells import Cell, Row, Table, auc, number
 from roc_report.report.outline import auc_name
 from roc_report.report.wording import counted, headline
-from roc_report.stages.results import Results
+from roc_report.stages.results import Model, Results
 
 NOT_BUILT = "could not be built"
 # Also what GitHub would turn into a link, a mention, an emoji or a formula.
@@ -44,6 +44,10 @@ def _overview(entries: Sequence[Entry]) -> str:
     return " ".join(parts)
 
 
+def _basis(model: Model) -> str:
+    return auc_name(model).removesuffix("AUC").strip() if model.lead.auc.value is not None else ""
+
+
 def _row(entry: Entry) -> Row:
     if (results := entry.results) is None:
         return {"Report": entry.name, "Checks": Cell(NOT_BUILT, alarming=True)}
@@ -53,12 +57,14 @@ def _row(entry: Entry) -> Row:
         "Cases": number(results.rows.used),
         "Leading model": Cell(leader.name, f"of {len(results.models):,}" if len(results.models) > 1 else ""),
         "AUC": auc(leader.lead),
+        "Basis": _basis(leader),
+        "Cautions": number(sum(notice.serious for notice in results.notices)),
         "Checks": Cell(_status(results), alarming=not results.passed),
     }
 
 
 def render_index(entries: Sequence[Entry]) -> str:
-    columns = dict.fromkeys(("Report", "Cases", "Leading model", "AUC", "Checks"))
+    columns = dict.fromkeys(("Report", "Cases", "Leading model", "AUC", "Basis", "Cautions", "Checks"))
     dates = [entry.results.provenance.date[:10] for entry in entries if entry.results]
     table = Table({**columns, **_row(entry)} for entry in entries)  # type: ignore[dict-item]
     return templating.render("index", {"table": table, "overview": _overview(entries), "date": max(dates, default="")})
@@ -75,11 +81,10 @@ def render_summary(entries: Sequence[Entry]) -> str:
         if (results := entry.results) is None:
             table.append(f"| {_plain(entry.name)} | {DASH} | {DASH} | {DASH} | **{NOT_BUILT}** |")
             continue
-        leader, title = results.model(results.ranking[0]), _plain(results.title)
+        leader, title = results.model(results.ranking[0]), _plain(f"{results.title} ({entry.name})")
         figure = estimate_text(leader.lead.auc) + ", approximate" * leader.lead.auc_approximate
-        basis = auc_name(leader).removesuffix("AUC").strip() if leader.lead.auc.value is not None else ""
         status = _status(results) if results.passed else f"**{_status(results)}**"
-        cells = (title, f"{results.rows.used:,}", _plain(leader.name), f"{figure} {basis}".strip(), status)
+        cells = (title, f"{results.rows.used:,}", _plain(leader.name), f"{figure} {_basis(leader)}".strip(), status)
         table.append(f"| {' | '.join(cells)} |")
         details += ["", f"### {title}", "", f"**Finding.** {_plain(headline(results))}"]
         remarks = [f"- **Failed.** {_plain(check.text)}" for check in results.checks if not check.passed]

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.csv
 
-from roc_report.stages.analysis import Analysis
+from roc_report.stages.analysis import THRESHOLD_COLUMNS, Analysis
 from roc_report.stages.results import Figures, Model, Results
 from roc_report.stats.estimate import Estimate
 from roc_report.stats.metrics import METRICS
@@ -125,16 +125,14 @@ def _csv(columns: Mapping[str, Any], *, header: bool = True) -> str:
 
 
 def csv_tables(analysis: Analysis) -> dict[str, str]:
-    """Each file's text by its name. A table that would have no rows is left out."""
+    """Each file's text by its name. A table with no rows is written too, so that none of an earlier run remains."""
     texts = {}
     for name, rows in SUMMARIES.items():
-        header, *body = rows(analysis.results)
-        if body:
-            columns = zip(header, *body, strict=True)
-            texts[name] = _csv({str(title): list(map(_inert, cells)) for title, *cells in columns})
-    parts: list[str] = []
+        columns = zip(*rows(analysis.results), strict=True)
+        texts[name] = _csv({str(title): list(map(_inert, cells)) for title, *cells in columns})
+    parts = [_csv({title: [] for title in ("model", *THRESHOLD_COLUMNS)})]
     for model, table in analysis.thresholds.items():
         numbers = {title: pa.array(values, from_pandas=True) for title, values in table.items()}
         names = pa.repeat(_inert(model), len(next(iter(table.values()))))
-        parts.append(_csv({"model": names, **numbers}, header=not parts))
-    return {**texts, "thresholds.csv": "".join(parts)} if parts else texts
+        parts.append(_csv({"model": names, **numbers}, header=False))
+    return {**texts, "thresholds.csv": "".join(parts)}

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from roc_report.report.digits import estimate_text, index_text, interval_text, p_clause, share_text
-from roc_report.report.outline import Outline, auc_name, main_cutoff
+from roc_report.report.digits import estimate_text, index_text, interval_text, p_clause, share_text, signed
+from roc_report.report.outline import Outline, auc_name, main_cutoff, rivals
 from roc_report.stages.results import Comparison, Model, Results
 
 __all__ = ["estimate_text", "headline", "share_text"]
@@ -47,7 +47,7 @@ def answer(outline: Outline) -> str:
 
 def standing(outline: Outline, ranked: list[Model]) -> str:
     """Of the first of some models that have an AUC, against the second."""
-    first = ranked[0]
+    first, ranked = ranked[0], rivals(ranked)
     name, auc = auc_name(first), _auc(outline, first)
     if len(ranked) == 1:
         return f"{marked(first.name)} has {'an' if name[0] in 'aA' else 'a'} {name} of {auc}.{_chance(first)}"
@@ -60,6 +60,9 @@ def standing(outline: Outline, ranked: list[Model]) -> str:
         lead = f"{marked(first.name)} has the highest {name}, {auc}, ahead of {marked(second.name)} by {margin}."
     results = outline.results
     pair = results.comparison(first.name, second.name)
+    if pair and pair.n < max(first.lead.n, second.lead.n) and pair.difference.value is not None:
+        ahead = pair.difference.value if pair.a == first.name else -pair.difference.value
+        lead += f" On the {counted(pair.n, 'case')} that both have, the gap is {signed(index_text)(ahead)}."
     verdict = _verdict(outline, pair, first.name)
     if pair is None and results.reference and (pair := results.comparison(first.name, results.reference)):
         other = _verdict(outline, pair, first.name)
@@ -71,14 +74,19 @@ def _verdict(outline: Outline, pair: Comparison | None, ahead: str) -> str:
     """What the leading test of two models allows us to say."""
     if pair is None:
         return "They were not tested against each other."
-    nested = pair.likelihood_ratio
+    nested = pair.leading_ratio
     p = nested.p_holm if nested else pair.p_holm
-    if pair.approximate and not pair.better:
-        return "With these data a test is only approximate, so no difference is claimed."
     if p is None:
         return sentence(f"the difference cannot be tested{': ' + pair.reason if pair.reason else ''}")
+    if pair.approximate:
+        return "With these data a test is only approximate, so no difference is claimed."
     name = f"likelihood-ratio test{' on the training cases' * outline.tested}" if nested else "paired DeLong test"
     test = f"{name}, {'adjusted ' * (len(outline.results.comparisons) > 1)}{p_clause(p)}"
+    if pair.better is None and nested and pair.p_holm is not None and pair.p_holm < 1 - outline.study.confidence:
+        return (
+            f"Their AUCs differ (paired DeLong test, {p_clause(pair.p_holm)}), but the data give no evidence that "
+            f"the added terms improve the fit ({test})."
+        )
     if pair.better is None:
         return f"The data give no evidence of a difference ({test})."
     if pair.better != ahead:

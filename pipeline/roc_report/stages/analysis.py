@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from roc_report.stages.results import Results
 from roc_report.stats.arrays import Floats
 
+EXPLORED = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
+THRESHOLD_COLUMNS = ("threshold", "tp", "fp", "fn", "tn", *EXPLORED)
+
 
 @dataclass(frozen=True)
 class Axis:

@@ -1,7 +1,9 @@
 """Declared checks: figures that a build must reach."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from roc_report.config.schema import CALIBRATION, MODEL_FIGURES, CheckEntry
 from roc_report.stages.results import Check, Model, Results
@@ -38,27 +40,33 @@ def _judge(entry: CheckEntry, model: Model, previous: Results | None) -> Check:
     value = _figure(entry, model, rule)
     earlier = next((each for each in previous.models if each.name == model.name), None) if previous else None
     before = _figure(entry, earlier, rule) if earlier else None
-    lowest, required = entry.at_least, []
-    if entry.at_least is not None:
-        required.append(f"at least {entry.at_least:g}")
-    if entry.at_most is not None:
-        required.append(f"at most {entry.at_most:g}")
-    if entry.max_drop is not None and before is None:
-        required.append(f"a drop of at most {entry.max_drop:g} (no earlier figure to compare with)")
-    elif entry.max_drop is not None and before is not None:
-        required.append(f"a drop of at most {entry.max_drop:g} from the last run's {before:.4g}")
-        floor = before - entry.max_drop - 1e-12
-        lowest = floor if lowest is None else max(lowest, floor)
+    floors, ceilings, required = [-math.inf], [math.inf], []
+    for limits, sign, fixed, step, words in (
+        (floors, -1, entry.at_least, entry.max_drop, ("least", "drop")),
+        (ceilings, 1, entry.at_most, entry.max_rise, ("most", "rise")),
+    ):
+        if fixed is not None:
+            limits.append(fixed)
+            required.append(f"at {words[0]} {fixed:g}")
+        if step is not None and before is None:
+            required.append(f"a {words[1]} of at most {step:g} (no earlier figure to compare with)")
+        elif step is not None and before is not None:
+            limits.append(before + sign * (step + 1e-12))
+            required.append(f"a {words[1]} of at most {step:g} from the last run's {before:.4g}")
 
     def meets(figure: float) -> bool:
-        return (lowest is None or figure >= lowest) and (entry.at_most is None or figure <= entry.at_most)
+        return max(floors) <= figure <= min(ceilings)
 
     passed = value is not None and meets(value)
     # Enough digits that a near miss does not read as a pass.
     digits = (f"{value:.{count}g}" for count in range(4, 18)) if value is not None else ()
     shown = next((text for text in digits if meets(float(text)) == passed), "undefined")
-    basis = "validated" if model.validated else "apparent"
+    basis: Literal["validated", "apparent"] = "validated" if model.validated else "apparent"
     figure = entry.metric.replace("_", " ").replace("auc", "AUC") + (f" at the cutoff {rule}" if rule else "")
-    text = f"The {BOUNDS[entry.bound]}{basis} {figure} of {model.name} is {shown}; required: {' and '.join(required)}."
-    limits = entry.at_least, entry.at_most, entry.max_drop
-    return Check(model.name, entry.metric, rule, entry.bound, basis, *limits, value, before, passed, text)  # type: ignore[arg-type]
+    # A threshold is the same on either basis.
+    subject = BOUNDS[entry.bound] + f"{basis} " * (entry.metric != "threshold") + figure
+    text = f"The {subject} of {model.name} is {shown}; required: {' and '.join(required)}."
+    asked = entry.at_least, entry.at_most, entry.max_drop
+    return Check(
+        model.name, entry.metric, rule, entry.bound, basis, *asked, value, before, passed, text, entry.max_rise
+    )

@@ -194,11 +194,13 @@ def _concluded(comparisons: list[Comparison], alpha: float) -> list[Comparison]:
     concluded = []
     for index, (each, p_holm, ratio_p) in enumerate(zip(comparisons, by_auc, by_ratio, strict=True)):
         level, ratio = -1 if each.approximate else alpha, each.likelihood_ratio
+        leader = each.a if (each.difference.value or 0) > 0 else each.b
+        better = leader if p_holm is not None and p_holm < level else None
         if ratio and ratio_p is not None:
-            ratio, better = replace(ratio, p_holm=ratio_p), ratio.larger if ratio_p < level else None
-        else:
-            leader = each.a if (each.difference.value or 0) > 0 else each.b
-            better = leader if p_holm is not None and p_holm < level else None
+            ratio, fits_better = replace(ratio, p_holm=ratio_p), ratio_p < level
+            # The likelihood ratio sees only the training rows, so held-out cases that show harm overrule it.
+            if better in (None, ratio.larger) or (each.within_folds and not fits_better):
+                better = ratio.larger if fits_better else None
         calls = {
             name: replace(test, differs=(p := by_calls[name][index]) is not None and p < level)
             for name, test in each.mcnemar.items()
@@ -208,6 +210,10 @@ def _concluded(comparisons: list[Comparison], alpha: float) -> list[Comparison]:
 
 
 def _notice(pair: Comparison) -> Notice | None:
+    if pair.likelihood_ratio and not pair.leading_ratio:
+        larger = pair.likelihood_ratio.larger
+        text = f"{larger} adds terms to {pair.better}, yet does worse on held-out cases. Those terms do not carry over."
+        return Notice("worse_when_held_out", larger, text, "comparison", serious=True)
     if pair.p == 1 and pair.difference.se is None:
         text = f"{pair.a} and {pair.b} rank their shared cases alike, so their AUCs cannot differ there."
         return Notice("same_ranking", pair.a, text, "comparison")

@@ -7,7 +7,18 @@ import numpy as np
 
 from roc_report.config.cutoffs import number_text
 from roc_report.models.scales import Cut, Scale
-from roc_report.stages.analysis import Axis, Band, Curve, Curves, Distribution, Histogram, RiskDrawings, Sweep
+from roc_report.stages.analysis import (
+    EXPLORED,
+    THRESHOLD_COLUMNS,
+    Axis,
+    Band,
+    Curve,
+    Curves,
+    Distribution,
+    Histogram,
+    RiskDrawings,
+    Sweep,
+)
 from roc_report.stages.cutoffs import Choice
 from roc_report.stages.ranking import Ranking
 from roc_report.stages.results import Figures, GridPoint
@@ -24,7 +35,6 @@ from roc_report.stats.table import ScoreTable
 
 MOST_BARS = 12
 SWEPT = ("sensitivity", "specificity", "false_positive_rate", "accuracy")
-EXPLORED = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
 def as_shown(table: ScoreTable, scale: Scale) -> ScoreTable:
@@ -86,14 +96,15 @@ def grid(table: ScoreTable, scale: Scale, spread: Distribution, choices: Sequenc
     """Round numbers and the named cutoffs. A list of all midpoints would give away every case's value."""
     axis = spread.axis
     rounded = spread.x.tolist() if spread.bars else round_numbers(axis.low, axis.high, axis.log)
-    stops: dict[float, tuple[Cut, str, str | None]] = {}
+    stops: dict[str, tuple[Cut, str, str | None]] = {}
     for threshold in rounded:
-        stops[threshold] = (cut := scale.at(threshold)), scale.call(cut), None
+        call = scale.call(cut := scale.at(threshold))
+        stops[call] = cut, call, None
     for choice in reversed(choices):
         if math.isfinite(choice.cut.threshold):
             label = choice.spec.rule.label if choice.spec.rule else "stated in advance"
-            stops[choice.cut.threshold] = choice.cut, choice.call, label
-    ordered = [stops[threshold] for threshold in sorted(stops)]
+            stops[choice.call] = choice.cut, choice.call, label
+    ordered = sorted(stops.values(), key=lambda stop: stop[0].threshold)
     confusion = table.confusion([cut.position(table) for cut, _, _ in ordered])
     metrics, cells = _metrics(confusion, EXPLORED), confusion.cells.astype(np.int64).T.tolist()
     return [
@@ -132,5 +143,5 @@ def risks(log_odds: Floats, cases: Cases, confidence: float) -> RiskDrawings:
 def threshold_table(table: ScoreTable, scale: Scale) -> dict[str, Floats]:
     boundaries = scale.midway(np.r_[-np.inf, table.scores], np.r_[table.scores, np.inf])
     confusion = table.confusion()
-    counts = dict(zip(("tp", "fp", "fn", "tn"), confusion[:4], strict=True))
-    return {"threshold": scale.thresholds(boundaries), **counts, **_metrics(confusion, EXPLORED)}
+    columns = scale.thresholds(boundaries), *confusion[:4], *_metrics(confusion, EXPLORED).values()
+    return dict(zip(THRESHOLD_COLUMNS, columns, strict=True))

@@ -29,10 +29,14 @@ def of_model(model: Model, sample: Sample, prepared: Prepared, lead_scores: Floa
         add("missing_rows", text, "data", lost > SERIOUS_LOSS * everyone.n)
     auc, main = model.apparent.auc.value, model.apparent.cutoffs[model.main_cutoff]
     if auc is not None and auc < 0.5 and model.kind != "logistic":
-        other = "higher" if model.direction == "lower" else "lower"
+        other, clear = "higher" if model.direction == "lower" else "lower", (model.apparent.auc.high or 0) < 0.5
+        finding = "runs the other way" if clear else "leans the other way, though perhaps by chance"
         remedy = f"If that is expected, set `direction: {other}`." if model.kind == "predictor" else (
             "They may be the probabilities of the other class.")  # fmt: skip
-        add("reversed", f"{name} runs the other way: {other} values go with the positive class. {remedy}", "roc", True)
+        add("reversed", f"{name} {finding}: {other} values go with the positive class. {remedy}", "roc", clear)
+    elif model.on_test_set and (model.lead.auc.high or 1) < 0.5:
+        text = f"{name} runs the other way in the test set. Check that its columns and labels mean the same there."
+        add("reversed", text, "roc", True)
     if model.kind == "predicted_class" and main.tp * main.tn < main.fp * main.fn:
         add("reversed", f"{name} does worse than chance: its labels may be the other way round.", "errors", True)
     if (auc in (0, 1) and model.lead.auc.value in (0, 1)) or (auc is None and main.fp + main.fn == 0):
@@ -58,6 +62,13 @@ def of_model(model: Model, sample: Sample, prepared: Prepared, lead_scores: Floa
             "roc",
             True,
         )
+    unranked = sum(cases[fold].n for fold in sample.folds if not cases[fold].has_both)
+    if unranked and model.validated and (model.fit or model.direction_learnt):
+        text = (
+            f"{name} has a cross-validated AUC from only {cases.n - unranked:,} of its {cases.n:,} cases: "
+            "the others are in folds that hold one class, and so have no AUC."
+        )
+        add("one_class_folds", text, "comparison", unranked > SERIOUS_LOSS * cases.n)
     for cutoff in model.apparent.cutoffs:
         if cutoff.ties:
             others = listed(("an end of the range" if tie is None else f"{tie:.6g}" for tie in cutoff.ties), str)
@@ -65,8 +76,8 @@ def of_model(model: Model, sample: Sample, prepared: Prepared, lead_scores: Floa
             add("tied_cutoffs", text, "errors")
     if model.kind == "probability" and (certain := np.count_nonzero((lead_scores == 0) | (lead_scores == 1))):
         text = (
-            f"{name} is exactly 0 or 1 in {certain:,} of the rows. They count in the Brier score and every other "
-            "figure, but have no log-odds for the calibration intercept and slope."
+            f"{name} is exactly 0 or 1 in {certain:,} of the rows. Such a value counts in the Brier score and every "
+            "other figure, but has no log-odds for the calibration intercept and slope."
         )
         add("certain_probabilities", text, "calibration")
     return found
@@ -83,6 +94,11 @@ def of_study(prepared: Prepared) -> list[Notice]:
             total = positive + negative + other
             text = f"{total:,} of {prepared.used.read:,} cases are left out because {reason}."
             found.append(Notice("missing_rows", None, text, "data", total > SERIOUS_LOSS * prepared.used.read))
+    sample = prepared.sample
+    for column in prepared.file.config.subgroups:
+        if ungrouped := sample.cases.count(sample.codes(column) < 0):
+            text = f"{column} is missing for {ungrouped:,} of {sample.cases.n:,} cases, which are in no subgroup of it."
+            found.append(Notice("missing_rows", None, text, "subgroups"))
     if (fewest := _fewest_judged(prepared)) < FEWEST_FOR_CLAIM:
         unit = "case" if prepared.sample.cases.cluster is None else "cluster"
         text = (

@@ -50,6 +50,8 @@ def _plan(file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems
     config, named = file.config, study_columns(file)
     if config.templates and not (file.folder / config.templates).is_dir():
         problems.add(file.place("templates"), f"no folder {quoted(config.templates)}. Give a path from the config.")
+    if frame is None and getattr(config.validation, "external", None) == config.dataset:
+        problems.add(file.place("validation"), "the external data are the training data. Name another dataset.")
     data = Dataset(file, [column for column, _ in named] + typed_columns(config.models), frame)
     reserved: dict[str, str] = {}
     for column, path in named:

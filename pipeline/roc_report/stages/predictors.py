@@ -14,6 +14,9 @@ from roc_report.stats.arrays import Floats
 from roc_report.stats.cases import Cases
 from roc_report.stats.table import ScoreTable, tabulate
 
+FEWEST_SUMMARIZED = 6
+"""From the mean, SD and quartiles of fewer cases, every value could be worked out."""
+
 
 class Profile(NamedTuple):
     summary: Predictor
@@ -48,8 +51,10 @@ def profile_labels(column: str, sample: Sample, order: list[str] | None) -> Prof
 
 def _summary(table: ScoreTable, below: Floats, total: int) -> ClassSummary:
     n, counts = int(below[-1]), np.diff(below)
+    if n < FEWEST_SUMMARIZED:
+        return ClassSummary(n, total - n)
     mean = float(counts @ table.scores) / n
     squares = table.scores - mean
-    sd = math.sqrt(counts @ np.square(squares, out=squares) / (n - 1)) if n > 1 else None
+    sd = math.sqrt(counts @ np.square(squares, out=squares) / (n - 1))
     q1, median, q3 = table.quantiles(below, [0.25, 0.5, 0.75]).tolist()
     return ClassSummary(n, total - n, mean, sd, q1, median, q3)

@@ -148,9 +148,8 @@ def _by_level(
             part = ranking.within(group)
             areas = part.areas()
             found = auc_figures(part, areas, confidence)
-            subgroups.append(
-                Subgroup(f"{column}={name}", column, name, found.n, found.positive, found.negative, found.auc, [])
-            )
+            sizes = found.n, found.positive, found.negative
+            subgroups.append(Subgroup(f"{column}={name}", column, name, *sizes, found.auc, [], found.auc_approximate))
             members.append(group)
             if areas is not None and found.auc.se:
                 testable.append((areas, min(part.cases.units)))
@@ -164,6 +163,7 @@ def _by_level(
     large = [areas for areas, size in testable if size >= FEWEST_FOR_CLAIM]
     test = group_equality(large if len(large) > 1 else [areas for areas, _ in testable], ranking.learnt)
     if test is None or len(large) < 2:
-        reason = f"fewer than two levels have {FEWEST_FOR_CLAIM} cases of each class"
+        units = "cases of" if ranking.cases.cluster is None else "clusters with"
+        reason = f"fewer than two levels have {FEWEST_FOR_CLAIM} {units} each class"
         return subgroups, members, SubgroupTest(column, test, False, reason)
     return subgroups, members, SubgroupTest(column, test, test.p < 1 - confidence, None)

@@ -58,6 +58,7 @@ class Validation:
     """The column or file that defines the folds or the test set."""
     training: int | None = None
     test: int | None = None
+    test_positive: int | None = None
 
     @property
     def has_test_set(self) -> bool:
@@ -178,6 +179,7 @@ class Subgroup:
     negative: int
     auc: Measured | Undefined
     cutoffs: list[Cutoff]
+    auc_approximate: bool = False
 
 
 @dataclass(frozen=True)
@@ -341,6 +343,12 @@ class Comparison:
     reason: str | None
     """Why `p` is missing."""
 
+    @property
+    def leading_ratio(self) -> LikelihoodRatio | None:
+        """The likelihood-ratio test decides for nested models, unless held-out cases favor the smaller."""
+        test = self.likelihood_ratio
+        return test if test and self.better in (None, test.larger) else None
+
 
 @dataclass(frozen=True)
 class Check:
@@ -357,6 +365,7 @@ class Check:
     passed: bool
     text: str
     """One sentence with the figure and what was required."""
+    max_rise: float | None = None
 
 
 @dataclass(frozen=True)
@@ -421,7 +430,7 @@ class Results:
     models: list[Model]
     """In config order."""
     ranking: list[str]
-    """The detailed models, best leading AUC first; those without an AUC last."""
+    """The detailed models, best leading AUC first; then those that could not be validated, and those without an AUC."""
     comparisons: list[Comparison]
     reference: str | None
     """Set where models were too many for every pair, and each was compared with this one."""

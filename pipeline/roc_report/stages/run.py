@@ -98,8 +98,9 @@ def _run(prepared: Prepared, progress: Progress, with_thresholds: bool) -> Analy
     )
 
 
-def _standing(model: Model) -> float:
-    return -1 if model.lead.auc.value is None else round(model.lead.auc.value, 12)
+def _standing(model: Model) -> tuple[bool, bool, float]:
+    auc = model.lead.auc.value
+    return auc is not None, model.validated is not None, round(auc or 0, 12)
 
 
 def _profile_jobs(evaluated: Sequence[Evaluated], prepared: Prepared) -> list[Callable[[], Profile]]:

@@ -15,14 +15,14 @@ from roc_report.stages.preparation import Prepared
 from roc_report.stages.ranking import Ranking, auc_figures, figures_of
 from roc_report.stages.results import Figures, Model, Screening
 from roc_report.stats.arrays import Floats
-from roc_report.stats.auc import area, chance_z, delong
+from roc_report.stats.auc import area, chance_z, clustered_chance_z, delong
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import Confusion, Tally, tally
 from roc_report.stats.distributions import benjamini_hochberg, normal_p
 from roc_report.stats.estimate import finite
 from roc_report.stats.measures import measure
 from roc_report.stats.search import best_in_stack
-from roc_report.stats.table import ScoreTable, stack
+from roc_report.stats.table import ScoreTable, stack, tabulate
 
 FEATURED = 10
 BATCH_CELLS = 1 << 15
@@ -64,7 +64,8 @@ def screen(specs: Sequence[ModelSpec], prepared: Prepared) -> list[Screened]:
         figures = apparent[member]
         assert figures is not None
         if sample.cases.cluster is not None:
-            z = ((figures.auc.value or 0) - 0.5) / (figures.auc.se or np.nan)
+            known = np.flatnonzero(~np.isnan(scores[member, sample.training]))
+            z = clustered_chance_z(*tabulate(scores[member, known], sample.cases[known]), sample.cases[known])
         model = describe(spec, scale.sign, scale.label, figures, tested[0][member] if tested else None, sample)
         found.append((model, finite(normal_p(z))))
     return found

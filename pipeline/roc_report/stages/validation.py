@@ -4,7 +4,7 @@ import numpy as np
 
 from roc_report import limits
 from roc_report.dataset.rows import Dataset, UsedRows, among, label_codes
-from roc_report.errors import quoted, refuse
+from roc_report.errors import listed, quoted, refuse
 from roc_report.models.sample import Sample
 from roc_report.stages.results import Notice, Validation
 from roc_report.stats import splits
@@ -31,6 +31,11 @@ def arrange(data: Dataset, used: UsedRows) -> tuple[Sample, Validation, list[Not
             kind, source, labels = "split_column", plan.split_column, data.labels(plan.split_column)
             codes = label_codes(labels, plan.test or [], source, data.file.place("validation", "test"))
             in_test = among(labels, codes)[used.row]
+            if len(trained := np.flatnonzero(np.bincount(labels.codes[used.row[~in_test]]))) > 1:
+                # Many labels could name people.
+                which = listed(labels.names[code] for code in trained) if len(trained) <= 6 else f"{len(trained):,}"
+                text = f"The training rows are those with every other label of {source}: {which}."
+                notices.append(Notice("training_labels", None, text))
         else:
             kind, source, in_test = "external", data.tables[1].name, used.row >= data.main.size
         part = in_test.astype(np.int8)
@@ -50,8 +55,8 @@ def arrange(data: Dataset, used: UsedRows) -> tuple[Sample, Validation, list[Not
         )
         return sample, Validation("none"), [Notice("not_validated", None, text, "comparison", serious=True)]
     if sample.has_test_set:
-        training, test = (sample.cases[part].n for part in sample.parts)
-        return sample, Validation(kind, None, source, training, test), notices  # type: ignore[arg-type]
+        training, test = (sample.cases[part] for part in sample.parts)
+        return sample, Validation(kind, None, source, training.n, test.n, test.positives), notices  # type: ignore[arg-type]
     if plan.folds and len(sample.parts) < plan.folds:
         text = f"{len(sample.parts)} folds were used, not {plan.folds}, so that each has two cases of each class."
         notices.append(Notice("fewer_folds", None, text, "comparison"))

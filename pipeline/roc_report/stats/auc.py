@@ -152,3 +152,12 @@ def chance_z(table: ScoreTable) -> Any:
     shares = (np.diff(table.fn + table.tn).T / n).T
     variance = (1 - np.vecdot(shares, shares**2)) * n**2 / (12 * (n - 1) * table.positives * table.negatives)
     return (area(table) - 0.5) / np.sqrt(np.where(variance > 0, variance, np.nan))
+
+
+def clustered_chance_z(table: ScoreTable, level: Ints, cases: Cases) -> float:
+    """The same rank statistic over its spread between clusters. Taken about zero, it is safe with few."""
+    assert cases.cluster is not None
+    below = table.fn + table.tn
+    ranks = (below[:-1] + below[1:] - cases.n)[level]
+    shares = np.bincount(cases.cluster, cases.weighted(ranks * (cases.positive - cases.positives / cases.n)))
+    return float(shares.sum() / np.linalg.norm(shares)) if shares.any() else math.nan

@@ -37,7 +37,7 @@ def brier(log_odds: Floats, cases: Cases, confidence: float) -> Estimate:
     else:
         totals = np.bincount(cases.cluster, cases.weighted(errors))
         scatter, units = float(totals @ totals), int(np.count_nonzero(cases.cluster_sizes.any(axis=0)))
-    if units < 2 or not scatter > 0:
+    if units < 2 or not scatter > 1e-24 * value**2 * cases.n:
         return Estimate(value)
     margin = normal_limit(confidence) * float(np.sqrt(scatter * units / (units - 1))) / cases.n
     return Estimate(value, max(value - margin, 0), min(value + margin, 1))
@@ -65,7 +65,7 @@ def _last_coefficient(problem: Regression, start: Floats, unit: float, confidenc
     if solution.separated:
         return Undefined(reason="the probabilities separate the classes")
     variance = spread(problem, solution.beta, problem.sums(solution.beta).information).covariance[-1, -1]
-    value, se = float(solution.beta[-1]) / unit, np.sqrt(np.maximum(variance, 0)) / unit
+    value, se = float(solution.beta[-1]) / unit, np.sqrt(variance) / unit if variance > 1e-24 else np.nan
     margin = normal_limit(confidence) * se
     return Measured(value, finite(value - margin), finite(value + margin), finite(se))
 
@@ -124,7 +124,11 @@ class RiskBins(NamedTuple):
 
     def decision_curve(self, top: float) -> tuple[Floats, Floats, Floats]:
         """Threshold probabilities, the net benefit of the model, and that of treating everyone."""
-        positions = np.unique(np.clip(self.edges.searchsorted(np.linspace(0.01, 0.98, 60) * top), 1, BINS - 1))
+        wanted = np.linspace(0.01, 0.98, 60) * top
+        # Treating everyone stops paying at the prevalence, which may lie below all of those.
+        if (prevalence := self.cases.positives / self.cases.n) < wanted[3]:
+            wanted = np.r_[np.linspace(0.05, 3, 20) * prevalence, wanted]
+        positions = np.unique(np.clip(self.edges.searchsorted(wanted), 1, BINS - 1))
         thresholds, benefit = self.edges[positions], METRICS["net_benefit"].value
         model, everyone = (self.table.confusion(at)._replace(risk=thresholds) for at in (positions, 0))
         return thresholds, benefit(model), benefit(everyone)

@@ -46,8 +46,13 @@ def densities(table: ScoreTable, low: float, high: float, log: bool) -> tuple[Fl
 
 
 def _coarseness(shares: Floats) -> float:
-    gaps = np.diff(np.flatnonzero(shares))
-    return float(np.clip(0.6 * np.median(gaps), 5, BINS / 16)) if len(gaps) else 5.0
+    """From the typical case's distance to the nearest other value, so that a sparse tail does not count."""
+    occupied = np.flatnonzero(shares)
+    if len(occupied) < 2:
+        return 5.0
+    gaps = np.diff(occupied, prepend=-BINS, append=2 * BINS)
+    nearest = np.quantile(np.minimum(gaps[:-1], gaps[1:]), 0.5, weights=shares[occupied], method="inverted_cdf")
+    return float(np.clip(0.6 * nearest, 5, BINS / 16))
 
 
 def round_numbers(low: float, high: float, log: bool) -> list[float]:

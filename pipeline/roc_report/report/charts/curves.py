@@ -96,7 +96,7 @@ def roc(outline: Outline, analysis: Analysis, model: Model) -> Plot:
     plot.line(curves.roc.x, curves.roc.y, pen)
     best = main_cutoff(model)
     for cutoff in {cutoff.call: cutoff for cutoff in [best, *model.counted.cutoffs]}.values():
-        main = cutoff.call == best.call
+        main = roc_point(cutoff) == roc_point(best)
         plot.point(*roc_point(cutoff), pen, 110 if main else 55, hollow=not main)
         plot.label(*roc_point(cutoff), short_call(model, cutoff.call))
     plot.key(best.label[:1].upper() + best.label[1:], pen, "point")
@@ -160,7 +160,9 @@ def decision(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
     if (risk := analysis.models[model.name].risk) is None:
         return None
     top = float(np.nanmax(np.concatenate([[1e-6], risk.net_benefit.y, risk.treat_all.y]))) * 1.08
-    reach = float(risk.net_benefit.x.max(initial=0))
+    # Past the last probability at which acting is worth anything, there is little to see.
+    worthwhile = risk.net_benefit.x[np.fmax(risk.net_benefit.y, risk.treat_all.y) > top / 100]
+    reach = float(min(risk.net_benefit.x[-1], 2.5 * worthwhile[-1] if len(worthwhile) else 1))
     x = Scale(0, 1 if reach > 0.9 else reach, "Probability at which one would act", percent=True)
     plot = Plot(x, Scale(-top / 6, top, "Net benefit"), f"{model.name}: decision curve", SQUARE)
     nobody = Pen(INK, width=1)
@@ -175,7 +177,7 @@ def decision(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
 
 def _line_above_floor(plot: Plot, curve: Curve, pen: Pen) -> None:
     """Where the curve leaves the chart it is broken off, so that it does not seem to run along the bottom."""
-    x = np.linspace(curve.x[0], curve.x[-1], 2 * plot.width) if (curve.y < plot.y.low).any() else curve.x
+    x = np.linspace(curve.x[0], min(curve.x[-1], plot.x.high), 2 * plot.width)
     y = np.interp(x, curve.x, curve.y)
     shown = np.flatnonzero(y >= plot.y.low)
     for run in np.split(shown, np.flatnonzero(np.diff(shown) > 1) + 1):

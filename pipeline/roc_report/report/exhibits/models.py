@@ -7,11 +7,17 @@ from functools import partial
 from roc_report.report.digits import index_text, number_text, p_text, plain_text, points_text, share_text, signed
 from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Row, auc, estimate, metric, named, number
 from roc_report.report.outline import Outline, learns_scores, main_cutoff, on_leading_curve
-from roc_report.stages.results import Comparison, Model
+from roc_report.stages.results import Comparison, Cutoff, Model
 from roc_report.stats.estimate import Estimate
 
 MOST_SCREENED = 5000
+NOT_VALIDATED = "Not validated: this model has too few held-out cases, so all its figures are apparent ones."
 SHARES = ("sensitivity", "specificity")
+
+
+def _leading_auc(outline: Outline, model: Model) -> Cell:
+    cell = auc(model.lead)
+    return cell._replace(footnote=NOT_VALIDATED) if outline.lacks_validation(model) else cell
 
 
 def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
@@ -19,16 +25,19 @@ def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
         cutoff = main_cutoff(model)
         row: Row = {
             "Model": named(outline, model),
-            ("AUC", outline.ci): auc(model.lead) if outline.with_auc else None,
+            ("AUC", outline.ci): _leading_auc(outline, model) if outline.with_auc else None,
             "Positive if": Cell(_unbroken(cutoff.call), "chosen from the data" if cutoff.chosen else cutoff.label),
             "Sensitivity": metric(cutoff, "sensitivity", interval=False),
             "Specificity": metric(cutoff, "specificity", interval=False),
         }
         if other := outline.beside(model):
-            found, cleared = (main_cutoff(model, other.figures).metrics[name].value for name in SHARES)
-            pair = Cell(f"{share_text(found)} / {share_text(cleared)}", numeric=True, order=found)
-            row = {**row, (other.label, "sens. / spec."): pair}
+            row = {**row, (other.label, "sens. / spec."): _both_shares(main_cutoff(model, other.figures))}
         yield row
+
+
+def _both_shares(cutoff: Cutoff) -> Cell:
+    found, cleared = (cutoff.metrics[name].value for name in SHARES)
+    return Cell(f"{share_text(found)} / {share_text(cleared)}", numeric=True, order=found)
 
 
 def _unbroken(call: str) -> str:
@@ -43,7 +52,7 @@ def ranking(outline: Outline) -> Iterator[Row]:
         yield {
             "Model": named(outline, model),
             "Cases": number(model.lead.n),
-            (lead, outline.ci): auc(model.lead),
+            (lead, outline.ci): _leading_auc(outline, model),
             "Standard error": number(
                 model.lead.auc.se, partial(number_text, significant=2), "the AUC has no standard error here"
             ),
@@ -87,7 +96,7 @@ def pairs(outline: Outline) -> Iterator[Row]:
             ),
             "p": _p(pair, pair.p),
             ("Adjusted p", "Holm"): _p(pair, pair.p_holm) if len(comparisons) > 1 else None,
-            "Finding": Cell(_finding(pair), "by the likelihood-ratio test" if pair.likelihood_ratio else ""),
+            "Finding": Cell(_finding(pair), "by the likelihood-ratio test" if pair.leading_ratio else ""),
         }
 
 
@@ -182,13 +191,15 @@ def average_precision(outline: Outline) -> Iterator[Row]:
 
 
 def subgroups(outline: Outline, model: Model) -> Iterator[Row]:
-    for group in model.lead.subgroups:
-        cutoff = group.cutoffs[model.main_cutoff]
+    in_folds = outline.beside(model) is not None and not model.on_test_set
+    for group, counted in zip(model.lead.subgroups, model.counted.subgroups, strict=True):
+        cutoff, area = counted.cutoffs[model.main_cutoff], estimate(group.auc, approximate=group.auc_approximate)
         yield {
             "Subgroup": f"{group.column} = {group.level}",
             "Cases": number(group.n),
             "Positive": number(group.positive),
-            ("AUC", outline.ci): None if model.kind == "predicted_class" else estimate(group.auc),
+            ("AUC", outline.ci): None if model.kind == "predicted_class" else area,
             ("Sensitivity", outline.ci): metric(cutoff, "sensitivity"),
             ("Specificity", outline.ci): metric(cutoff, "specificity"),
+            ("Cross-validated", "sens. / spec."): _both_shares(group.cutoffs[model.main_cutoff]) if in_folds else None,
         }

@@ -56,7 +56,7 @@ def predictors(outline: Outline) -> Iterator[Row]:
         for name, summary in ((outline.positive, predictor.positive), (outline.negative, predictor.negative)):
             # Both classes get the same digits, unless an outlier has stretched one of them.
             show = partial(number_text, spread=max(narrowest, _spread(summary) / 10))
-            why = "too few cases of this class have a value"
+            why = "with so few cases, a summary would give their values away"
             yield {
                 "Predictor": predictor.name,
                 "Class": name,

@@ -1,7 +1,7 @@
 """What the numbers can say to the exercise's four questions. Judgement is left to the author's notes."""
 
 from roc_report.report.digits import index_text, interval_text, share_text
-from roc_report.report.outline import Outline, auc_name, learns_scores, main_cutoff
+from roc_report.report.outline import Outline, auc_name, learns_scores, main_cutoff, rivals
 from roc_report.report.wording import counted, joined, marked, standing
 from roc_report.stages.results import Model
 
@@ -27,11 +27,11 @@ def worse_error(outline: Outline) -> str:
 
 
 def best_model(outline: Outline) -> str:
-    if len(outline.ranked) < 2:
+    if len(rivals(outline.ranked)) < 2:
         return ""
     basis = "cross-validated " if outline.cross_validated else "test-set " if outline.tested else ""
     parts = [_best_at(outline, metric, basis) for metric in ("sensitivity", "specificity")]
-    if len(outline.with_auc) > 1:
+    if len(rivals(outline.with_auc)) > 1:
         first = outline.with_auc[0]
         level = [marked(model.name) for model in outline.with_auc if model.lead.auc.value == first.lead.auc.value]
         parts.append(
@@ -42,7 +42,7 @@ def best_model(outline: Outline) -> str:
 
 
 def _best_at(outline: Outline, metric: str, basis: str) -> str:
-    values = {model.name: main_cutoff(model, model.lead).metrics[metric].value for model in outline.ranked}
+    values = {model.name: main_cutoff(model, model.lead).metrics[metric].value for model in rivals(outline.ranked)}
     known = {name: value for name, value in values.items() if value is not None}
     if not known:
         return ""
@@ -54,6 +54,8 @@ def _best_at(outline: Outline, metric: str, basis: str) -> str:
     test = pair.mcnemar.get(metric) if pair else None
     if pair is None or test is None or test.p is None or pair.approximate:
         return f"{text}."
+    if test.differs and (test.only_a > test.only_b) != (pair.a == first):
+        return f"{text}, but on the cases that they share McNemar’s test favours {marked(others[0])}."
     finding = "supports a difference" if test.differs else "gives no evidence of a difference"
     return f"{text}; McNemar’s test {finding} from {marked(others[0])} ({share_text(known[others[0]])})."
 
@@ -103,7 +105,5 @@ def new_data(outline: Outline) -> str:
     )
     if apparent is None or validated is None or not (learns_scores(model) or model.on_test_set):
         return source
-    return (
-        f"The AUC is {index_text(apparent)} on the cases it was built on and "
-        f"{index_text(validated)} on cases held out. {source}"
-    )
+    own = "cases it was built on" if learns_scores(model) else "training cases"
+    return f"The AUC is {index_text(apparent)} on the {own} and {index_text(validated)} on cases held out. {source}"

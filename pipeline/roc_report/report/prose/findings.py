@@ -18,7 +18,7 @@ def data_line(outline: Outline) -> str:
     clusters = f" in {counted(rows.clusters, 'cluster')}" if rows.clusters else ""
     defined = "" if outline.positive_word == outline.positive else f"{outline.positive}; "
     if validation.has_test_set:
-        judged = f"Models are judged on a test set of {validation.test:,}."
+        judged = f"Models are judged on a test set of {validation.test:,}, with {validation.test_positive:,} positive."
     elif outline.cross_validated:
         what = "Validated" if outline.any_refitted else "Chosen cutoffs are checked"
         judged = f"{what} by {validation.folds}-fold cross-validation."
@@ -42,8 +42,16 @@ def classes(outline: Outline) -> str:
         f"The outcome is {study.outcome}. The positive class, the one to detect, is "
         f"{described(study.positive_name, study.positive_labels)}, with {counted(rows.positive, 'case')}. The negative "
         f"class is {described(study.negative_name, study.negative_labels)}, with {rows.negative:,}. The prevalence, "
-        f"the share of cases that are positive, is {share_text(rows.prevalence)}."
+        f"the share of cases that are positive, is {share_text(rows.prevalence)}{_by_part(outline)}."
     )
+
+
+def _by_part(outline: Outline) -> str:
+    plan = outline.study.validation
+    if not (plan.training and plan.test and plan.test_positive):
+        return ""
+    training = (outline.results.rows.positive - plan.test_positive) / plan.training
+    return f": {share_text(training)} in training and {share_text(plan.test_positive / plan.test)} in the test set"
 
 
 def meaning(outline: Outline, cutoff: Cutoff, metric: str) -> str:

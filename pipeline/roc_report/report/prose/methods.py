@@ -55,7 +55,8 @@ def _models(outline: Outline) -> Iterator[str]:
     if outline.screened:
         yield (
             f"A screen tried {counted(len(outline.screened), 'column')} one at a time, each tested against an AUC of "
-            "0.5 by the Mann-Whitney test with the Benjamini-Hochberg adjustment."
+            f"0.5 by the Mann-Whitney test{' for clustered data' * bool(outline.study.cluster)} with the "
+            "Benjamini-Hochberg adjustment."
         )
         if not all(model.detailed for model in outline.screened):
             yield "The best were examined further, with no allowance for their selection."
@@ -71,7 +72,13 @@ def _models(outline: Outline) -> Iterator[str]:
 
 def _cutoffs(outline: Outline) -> Iterator[str]:
     cutoffs = [(model, cutoff) for model in outline.scored for cutoff in model.apparent.cutoffs]
-    if stated := list(dict.fromkeys(cutoff.call for _, cutoff in cutoffs if not cutoff.chosen)):
+    # A direction that came from the data was not stated with its cutoff.
+    calls = (
+        f"{cutoff.rule} on {model.score}" if model.direction_learnt else cutoff.call
+        for model, cutoff in cutoffs
+        if not cutoff.chosen
+    )
+    if stated := list(dict.fromkeys(calls)):
         subject = f"cutoffs {joined(stated)} were" if stated[1:] else f"cutoff {stated[0]} was"
         yield f"The {subject} stated in advance."
     if rules := list(dict.fromkeys(cutoff.label for _, cutoff in cutoffs if cutoff.chosen)):
@@ -98,15 +105,15 @@ def _validation(outline: Outline) -> Iterator[str]:
             "holdout": f"drawn at random within each class{whole}",
             "split_column": f"marked by the column {plan.source}",
         }.get(plan.kind, f"from {plan.source}")
-        yield (
-            f"Models were judged on {counted(plan.test or 0, 'test case')} {origin}; fits and cutoffs came from the "
-            f"{plan.training or 0:,} training cases alone."
-        )
+        judged = f"Models were judged on {counted(plan.test or 0, 'test case')} {origin}"
+        learnt = f"; whatever was learnt from data came from the {plan.training or 0:,} training cases alone"
+        yield f"{judged} ({plan.test_positive:,} positive){learnt * outline.any_learnt}."
     elif outline.cross_validated:
         folds = f"on the folds in the column {plan.source}" if plan.source else f"stratified by class{whole}"
+        picked = not all(model.detailed for model in outline.screened)
         yield (
             f"Performance was estimated by {plan.folds}-fold cross-validation {folds}; whatever was learnt from the "
-            "data was learnt again in each fold."
+            f"data{', except the choice of the best columns,' * picked} was learnt again in each fold."
         )
         if outline.any_refitted:
             yield "The AUC of a refitted model is the mean of its folds’ AUCs, with a variance enlarged for refitting."
