@@ -57,7 +57,7 @@ def _row(entry: Entry) -> Row:
         "Cases": number(results.rows.used),
         "Leading model": Cell(leader.name, f"of {len(results.models):,}" if len(results.models) > 1 else ""),
         "AUC": auc(leader.lead),
-        "Basis": _basis(leader),
+        "Basis": _basis(leader) or "all cases",
         "Cautions": number(sum(notice.serious for notice in results.notices)),
         "Checks": Cell(_status(results), alarming=not results.passed),
     }

@@ -55,7 +55,10 @@ def distribution(table: ScoreTable, scale: Scale, thresholds: Sequence[float] = 
         axis = Axis(float(values[0] - margin), float(values[-1] + margin))
         return Distribution(axis, values, positives / table.positives, negatives / table.negatives, names)
     low, high, log = drawn_range(table)
-    if scale.is_probability:
+    if scale.is_probability and log and table.quantiles(table.fn, 0.5) < 0.05:
+        # A rare outcome's probabilities would all lie against zero.
+        low, high = max(low, high / 1e6), min(high, 1)
+    elif scale.is_probability:
         top = max(table.quantiles(below, 0.99) for below in (table.fn, table.tn))
         low, high, log = 0.0, 1.0 if top > 0.4 else max(float(top) * 1.25, 1e-9), False
     for threshold in filter(math.isfinite, thresholds):

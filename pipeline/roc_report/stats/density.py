@@ -40,7 +40,10 @@ def densities(table: ScoreTable, low: float, high: float, log: bool) -> tuple[Fl
         # Silverman's rule, but never so narrow that rounded values show as teeth.
         width = np.clip(0.9 * (q3 - q1) / 1.34 * below[-1] ** -0.2 / step, _coarseness(shares), BINS / 8)
         kernel = np.exp(-0.5 * (np.arange(-int(4 * width), int(4 * width) + 1) / width) ** 2)
-        mirrored = np.pad(shares, len(kernel) // 2, mode="symmetric")
+        mirrored = np.pad(shares, reach := len(kernel) // 2, mode="symmetric")
+        # Only a natural bound, or an edge with cases beyond it, reflects. At any other the curve dies away.
+        mirrored[:reach] *= low == 0 or below[positions[0]] > 0
+        mirrored[-reach:] *= high == 1 or below[positions[-1]] < below[-1]
         curves.append(np.convolve(mirrored, kernel / kernel.sum(), "valid")[shown] / step)
     return np.r_[edges[0], (edges[shown] + edges[shown + 1])[1:-1] / 2, edges[-1]], curves[0], curves[1]
 
