@@ -64,8 +64,8 @@ def auc(figures: Figures) -> Cell:
 
 
 def metric(cutoff: Cutoff, name: str, *, interval: bool = True) -> Cell:
-    cell = estimate(cutoff.metrics[name], STYLES[METRICS[name].style])
-    return cell if interval else cell._replace(below="")
+    figure, show = cutoff.metrics[name], STYLES[METRICS[name].style]
+    return estimate(figure, show) if interval or figure.value is None else number(figure.value, show)
 
 
 def named(outline: Outline, model: Model) -> Cell:
