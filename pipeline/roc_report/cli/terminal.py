@@ -15,7 +15,7 @@ import typer
 from roc_report.api import Progress
 
 if TYPE_CHECKING:
-    from roc_report.stages.results import Cutoff, Results
+    from roc_report.stages.results import Results
 
 PATIENCE = 2.0
 """Seconds before a run counts as long work."""
@@ -35,20 +35,17 @@ def _width(text: str) -> int:
 
 
 def show_results(results: "Results") -> None:
-    from roc_report.report.outline import Outline, auc_name, main_cutoff
-    from roc_report.report.wording import estimate_text, headline, share_text
-
-    def shares(cutoff: "Cutoff") -> str:
-        return " / ".join(share_text(cutoff.metrics[name].value) for name in ("sensitivity", "specificity"))
+    from roc_report.report.outline import Outline, main_cutoff
+    from roc_report.report.wording import both_shares, estimate_text, headline
 
     outline = Outline(results)
     basis = "Test-set AUC" if outline.tested else "Cross-validated AUC" if outline.any_refitted else "AUC"
     rows = [["Model", basis, "Positive if", "Sens. / spec.", "Cross-validated" * outline.cross_validated]]
     for model in outline.ranked[:MOST_MODELS]:
-        apparent = outline.lacks_validation(model) or auc_name(model).startswith("apparent")
+        apparent = outline.lacks_validation(model) or (model.learns_scores and not model.validated)
         auc = estimate_text(model.lead.auc) + ", apparent" * apparent + ", approximate" * model.lead.auc_approximate
-        in_folds = shares(main_cutoff(model, model.validated)) if outline.cross_validated and model.validated else ""
-        cells = model.name, auc, main_cutoff(model).call, shares(main_cutoff(model)), in_folds
+        in_folds = both_shares(main_cutoff(model, model.lead)) if outline.cross_validated and model.validated else ""
+        cells = model.name, auc, main_cutoff(model).call, both_shares(main_cutoff(model)), in_folds
         rows.append([" ".join(cell.split()) for cell in cells])
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     say(f"{results.title}: {results.rows.used:,} cases, {results.rows.positive:,} positive\n")

@@ -18,19 +18,15 @@ class Beside(NamedTuple):
     figures: Figures
 
 
-def learns_scores(model: Model) -> bool:
-    return model.kind == "logistic" or model.direction_learnt
-
-
 def refitted(model: Model) -> bool:
     """Whether its leading curve is an average over folds."""
-    return learns_scores(model) and model.validated is not None and not model.on_test_set
+    return model.learns_scores and model.validated is not None and not model.on_test_set
 
 
 def learns(model: Model) -> bool:
     """Whether anything about it comes from the data: a fit, a direction or a cutoff."""
     figures = model.apparent
-    return learns_scores(model) or figures.gray_zone is not None or any(cutoff.chosen for cutoff in figures.cutoffs)
+    return model.learns_scores or figures.gray_zone is not None or any(cutoff.chosen for cutoff in figures.cutoffs)
 
 
 def main_cutoff(model: Model, figures: Figures | None = None) -> Cutoff:
@@ -50,7 +46,7 @@ def rivals(ranked: list[Model]) -> list[Model]:
 def auc_name(model: Model) -> str:
     if model.on_test_set:
         return "test-set AUC"
-    return "cross-validated AUC" if refitted(model) else "apparent AUC" if learns_scores(model) else "AUC"
+    return "cross-validated AUC" if refitted(model) else "apparent AUC" if model.learns_scores else "AUC"
 
 
 def _speaks_for_itself(name: str) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from roc_report.report.digits import estimate_text, index_text, interval_text, p_clause, share_text, signed
 from roc_report.report.outline import Outline, auc_name, main_cutoff, rivals
-from roc_report.stages.results import Comparison, Model, Results
+from roc_report.stages.results import Comparison, Cutoff, Model, Results
 
-__all__ = ["estimate_text", "headline", "share_text"]
+__all__ = ["both_shares", "estimate_text", "headline"]
 
 
 # Unicode's isolates. The page sets what lies between them apart, as a name may be any word in any script.
@@ -31,6 +31,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
+
+
+def both_shares(cutoff: Cutoff) -> str:
+    return " / ".join(share_text(cutoff.metrics[name].value) for name in ("sensitivity", "specificity"))
 
 
 def headline(results: Results) -> str:

@@ -48,7 +48,7 @@ def of_model(model: Model, sample: Sample, prepared: Prepared, lead_scores: Floa
     if model.validated is None and prepared.validation.kind != "none":
         text = f"{name} has too few cases left to be validated, so its figures are apparent ones and may flatter it."
         add("not_validated", text, "comparison", True)
-    elif model.validated is None and (model.fit or model.direction_learnt):
+    elif model.validated is None and model.learns_scores:
         add(
             "not_validated",
             f"{name} is judged on the cases that it learnt from, which flatters it.",
@@ -63,7 +63,7 @@ def of_model(model: Model, sample: Sample, prepared: Prepared, lead_scores: Floa
             True,
         )
     unranked = sum(cases[fold].n for fold in sample.folds if not cases[fold].has_both)
-    if unranked and model.validated and (model.fit or model.direction_learnt):
+    if unranked and model.validated and model.learns_scores:
         text = (
             f"{name} has a cross-validated AUC from only {cases.n - unranked:,} of its {cases.n:,} cases: "
             "the others are in folds that hold one class, and so have no AUC."

@@ -296,6 +296,11 @@ class Model:
     grid: list[GridPoint] = field(default_factory=list)
 
     @property
+    def learns_scores(self) -> bool:
+        """Whether the order that it puts on cases comes from the data."""
+        return self.kind == "logistic" or self.direction_learnt
+
+    @property
     def lead(self) -> Figures:
         """The figures that rank the model."""
         return self.validated or self.apparent

@@ -65,7 +65,8 @@ def screen(specs: Sequence[ModelSpec], prepared: Prepared) -> list[Screened]:
         assert figures is not None
         if sample.cases.cluster is not None:
             known = np.flatnonzero(~np.isnan(scores[member, sample.training]))
-            z = clustered_chance_z(*tabulate(scores[member, known], sample.cases[known]), sample.cases[known])
+            cases = sample.cases[known]
+            z = clustered_chance_z(*tabulate(scores[member, known], cases), cases)
         model = describe(spec, scale.sign, scale.label, figures, tested[0][member] if tested else None, sample)
         found.append((model, finite(normal_p(z))))
     return found

@@ -80,7 +80,8 @@ def log_odds(x: Floats, beta: Floats, spans: Sequence[slice]) -> Floats:
         part = np.full(rows.stop - rows.start, beta[0])
         for column, coefficient in zip(x[1:, rows], beta[1:], strict=True):
             part += coefficient * column
-        result[done : (done := done + len(part))] = on_grid(part)
+        result[done : done + len(part)] = on_grid(part)
+        done += len(part)
     return result
 
 

@@ -6,13 +6,13 @@ from functools import partial
 
 from roc_report.report.digits import index_text, number_text, p_text, plain_text, points_text, share_text, signed
 from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Row, auc, estimate, metric, named, number
-from roc_report.report.outline import Outline, learns_scores, main_cutoff, on_leading_curve
+from roc_report.report.outline import Outline, main_cutoff, on_leading_curve
+from roc_report.report.wording import both_shares
 from roc_report.stages.results import Comparison, Cutoff, Model
 from roc_report.stats.estimate import Estimate
 
 MOST_SCREENED = 5000
 NOT_VALIDATED = "Not validated: this model has too few held-out cases, so all its figures are apparent ones."
-SHARES = ("sensitivity", "specificity")
 
 
 def _leading_auc(outline: Outline, model: Model) -> Cell:
@@ -36,8 +36,7 @@ def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
 
 
 def _both_shares(cutoff: Cutoff) -> Cell:
-    found, cleared = (cutoff.metrics[name].value for name in SHARES)
-    return Cell(f"{share_text(found)} / {share_text(cleared)}", numeric=True, order=found)
+    return Cell(both_shares(cutoff), numeric=True, order=cutoff.metrics["sensitivity"].value)
 
 
 def _unbroken(call: str) -> str:
@@ -169,7 +168,7 @@ def coefficients(outline: Outline, model: Model) -> Iterator[Row]:
 
 def calibration(outline: Outline) -> Iterator[Row]:
     for model in outline.scored:
-        if (found := model.lead.calibration) and (model.validated or not learns_scores(model)):
+        if (found := model.lead.calibration) and (model.validated or not model.learns_scores):
             yield {
                 "Model": named(outline, model),
                 ("Brier score", outline.ci): estimate(found.brier, number_text),

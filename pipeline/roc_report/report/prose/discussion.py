@@ -1,7 +1,7 @@
 """What the numbers can say to the exercise's four questions. Judgement is left to the author's notes."""
 
 from roc_report.report.digits import index_text, interval_text, share_text
-from roc_report.report.outline import Outline, auc_name, learns_scores, main_cutoff, rivals
+from roc_report.report.outline import Outline, auc_name, main_cutoff, rivals
 from roc_report.report.wording import counted, joined, marked, standing
 from roc_report.stages.results import Model
 
@@ -103,7 +103,7 @@ def new_data(outline: Outline) -> str:
         if outline.study.validation.kind == "external"
         else "All cases come from one data set, so these figures do not show how it does elsewhere."
     )
-    if apparent is None or validated is None or not (learns_scores(model) or model.on_test_set):
+    if apparent is None or validated is None or not (model.learns_scores or model.on_test_set):
         return source
-    own = "cases it was built on" if learns_scores(model) else "training cases"
+    own = "cases it was built on" if model.learns_scores else "training cases"
     return f"The AUC is {index_text(apparent)} on the {own} and {index_text(validated)} on cases held out. {source}"
