@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from roc_report.config.schema import CALIBRATION, MODEL_FIGURES, CheckEntry
+from roc_report.config.checks import CALIBRATION, MODEL_FIGURES, CheckEntry
 from roc_report.stages.results import Check, Model, Results
 from roc_report.stats.estimate import Estimate
 

@@ -19,17 +19,15 @@ from roc_report.stages.analysis import (
     RiskDrawings,
     Sweep,
 )
-from roc_report.stages.cutoffs import Choice
 from roc_report.stages.ranking import Ranking
-from roc_report.stages.results import Figures, GridPoint
+from roc_report.stages.results import Figures
 from roc_report.stats import curves as shapes
 from roc_report.stats.arrays import Floats
 from roc_report.stats.auc import mean_of_folds, table_areas
 from roc_report.stats.calibration import RiskBins
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import Confusion
-from roc_report.stats.density import densities, drawn_range, round_numbers
-from roc_report.stats.estimate import finite
+from roc_report.stats.density import densities, drawn_range
 from roc_report.stats.metrics import METRICS
 from roc_report.stats.table import ScoreTable
 
@@ -83,7 +81,7 @@ def curves(ranking: Ranking, figures: Figures, confidence: float) -> Curves:
     return Curves(Curve(x, y), band, Curve(*shapes.precision_recall_curve(ranking.tables)))
 
 
-def _metrics(confusion: Confusion, names: Sequence[str]) -> dict[str, Floats]:
+def metric_values(confusion: Confusion, names: Sequence[str]) -> dict[str, Floats]:
     with np.errstate(all="ignore"):
         return {name: METRICS[name].value(confusion) for name in names}
 
@@ -92,30 +90,7 @@ def sweep(table: ScoreTable, scale: Scale, axis: Axis, cuts: Sequence[Cut]) -> S
     evenly = (np.geomspace if axis.log else np.linspace)(axis.low, axis.high, 100)
     thresholds = np.unique(np.r_[evenly, [cut.threshold for cut in cuts if axis.low < cut.threshold < axis.high]])
     confusion = table.confusion(table.position(scale.score(thresholds), scale.inclusive))
-    return Sweep(axis, thresholds, _metrics(confusion, SWEPT))
-
-
-def grid(table: ScoreTable, scale: Scale, spread: Distribution, choices: Sequence[Choice]) -> list[GridPoint]:
-    """Round numbers and the named cutoffs. A list of all midpoints would give away every case's value."""
-    axis = spread.axis
-    rounded = spread.x.tolist() if spread.bars else round_numbers(axis.low, axis.high, axis.log)
-    stops: dict[str, tuple[Cut, str, str | None]] = {}
-    for threshold in rounded:
-        call = scale.call(cut := scale.at(threshold))
-        stops[call] = cut, call, None
-    for choice in reversed(choices):
-        if math.isfinite(choice.cut.threshold):
-            label = choice.spec.rule.label if choice.spec.rule else "stated in advance"
-            stops[choice.call] = choice.cut, choice.call, label
-    ordered = sorted(stops.values(), key=lambda stop: stop[0].threshold)
-    confusion = table.confusion([cut.position(table) for cut, _, _ in ordered])
-    metrics, cells = _metrics(confusion, EXPLORED), confusion.cells.astype(np.int64).T.tolist()
-    return [
-        GridPoint(
-            cut.threshold, call, named, tp, fp, fn, tn, {name: finite(values[i]) for name, values in metrics.items()}
-        )
-        for i, ((cut, call, named), (tp, fp, fn, tn)) in enumerate(zip(ordered, cells, strict=True))
-    ]
+    return Sweep(axis, thresholds, metric_values(confusion, SWEPT))
 
 
 def histogram(thresholds: Floats) -> Histogram:
@@ -146,5 +121,5 @@ def risks(log_odds: Floats, cases: Cases, confidence: float) -> RiskDrawings:
 def threshold_table(table: ScoreTable, scale: Scale) -> dict[str, Floats]:
     boundaries = scale.midway(np.r_[-np.inf, table.scores], np.r_[table.scores, np.inf])
     confusion = table.confusion()
-    columns = scale.thresholds(boundaries), *confusion[:4], *_metrics(confusion, EXPLORED).values()
+    columns = scale.thresholds(boundaries), *confusion[:4], *metric_values(confusion, EXPLORED).values()
     return dict(zip(THRESHOLD_COLUMNS, columns, strict=True))

@@ -12,7 +12,7 @@ from roc_report.models.logistic import Logistic
 from roc_report.models.sample import Sample
 from roc_report.models.scorer import Likelihood, Scorer
 from roc_report.models.specs import ModelSpec
-from roc_report.stages import drawings, notices
+from roc_report.stages import drawings, explorer, notices
 from roc_report.stages.analysis import ModelDrawings
 from roc_report.stages.cutoffs import Choice, choose, resample, with_calls, worded
 from roc_report.stages.fit_summary import summarize
@@ -111,7 +111,7 @@ def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_thresholds:
     shows_column = fit is None and not spec.entry.levels and not sample.has_test_set
     return replace(
         result,
-        model=replace(model, grid=drawings.grid(counted.tables[0], scale, spread, choices[: len(spec.cutoffs)])),
+        model=replace(model, grid=explorer.grid(counted.tables[0], scale, spread, choices[: len(spec.cutoffs)])),
         drawings=ModelDrawings(
             spread,
             own_curves,

@@ -1,14 +1,13 @@
 """Hold the config against the data's header. This loads little, so that most mistakes are reported at once."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from roc_report.config.loading import ConfigFile
-from roc_report.config.model import PROBABILITY_KINDS
-from roc_report.config.schema import CALIBRATION, MODEL_FIGURES, CheckEntry, ValidationPlan
+from roc_report.config.schema import ValidationPlan
 from roc_report.dataset.rows import Classes, Dataset, KeyPath
 from roc_report.errors import InputError, Problems, quoted, refuse, suggestion
 from roc_report.models.specs import ModelSpec, Planner, typed_columns
+from roc_report.stages.check_plans import check_references
 
 if TYPE_CHECKING:
     import pandas
@@ -68,41 +67,9 @@ def _plan(file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems
     planner = Planner(file, data, reserved, problems)
     specs = planner.specs()
     if not file.problems:
-        _check_references(file, specs, problems)
+        check_references(file, specs, problems)
         names = [spec.name for spec in specs]
         if config.reference and config.reference not in names:
             remedy = suggestion(config.reference, names)
             problems.add(file.place("reference"), f"no model {quoted(config.reference)}. {remedy}")
     return Plan(data, specs, list(planner.identifiers))
-
-
-def _check_references(file: ConfigFile, specs: Sequence[ModelSpec], problems: Problems) -> None:
-    by_name = {spec.name: spec for spec in specs}
-    for index, entry in enumerate(file.config.checks):
-        if entry.model not in by_name:
-            key, message = "model", f"no model {quoted(entry.model)}. {suggestion(entry.model, by_name)}"
-        else:
-            key, message = _mistake(entry, by_name[entry.model], file)
-        if message:
-            problems.add(file.place("checks", index, key), message)
-
-
-def _mistake(entry: CheckEntry, spec: ModelSpec, file: ConfigFile) -> tuple[str, str]:
-    rules = [cutoff.text for cutoff in spec.cutoffs]
-    if entry.metric == "partial_auc" and not file.config.partial_auc:
-        return "metric", "there is no partial AUC to check. Give its range with `partial_auc`."
-    if entry.metric in CALIBRATION and spec.kind not in PROBABILITY_KINDS:
-        return (
-            "metric",
-            f"{quoted(spec.name)} gives no probabilities, so it has no {entry.metric}. Check another figure.",
-        )
-    if entry.metric in MODEL_FIGURES:
-        return "cutoff", f"{entry.metric} does not depend on a cutoff. Remove it." if entry.cutoff else ""
-    if entry.cutoff is None:
-        several = f"{quoted(spec.name)} has several cutoffs. Say which with `cutoff`. {suggestion('', rules)}"
-        return "metric", several if len(rules) > 1 else ""
-    rule = entry.rule(spec.entry.levels) or str(entry.cutoff)
-    return (
-        "cutoff",
-        "" if rule in rules else f"{quoted(spec.name)} has no cutoff {quoted(rule)}. {suggestion(rule, rules)}",
-    )
