@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from roc_report.stages.results import Results
+from roc_report.models.scales import Scale
+from roc_report.results.run import Results
 from roc_report.stats.arrays import Floats
+from roc_report.stats.table import ScoreTable
 
 EXPLORED = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 THRESHOLD_COLUMNS = ("threshold", "tp", "fp", "fn", "tn", *EXPLORED)
@@ -50,10 +52,12 @@ class Band:
 @dataclass(frozen=True)
 class Curves:
     roc: Curve
-    """False positive rate, sensitivity. For a model refitted in folds, the average of the folds' curves."""
+    """False positive rate, sensitivity."""
     band: Band
     precision_recall: Curve
     """Recall, precision."""
+    gains: Curve | None = None
+    """The share of cases flagged, the share of positives found. Only for a model with `bands`."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Sweep:
     axis: Axis
     threshold: Floats
     metrics: dict[str, Floats]
-    """sensitivity, specificity, false_positive_rate, accuracy."""
+    """sensitivity, specificity, false_positive_rate, false_negative_rate, accuracy."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class RiskDrawings:
     net_benefit: Curve
     """Threshold probability, net benefit."""
     treat_all: Curve
+    smooth_band: Band | None = None
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,15 @@ class ModelDrawings:
     """By the cutoff's position in the model."""
     risk: RiskDrawings | None
     """Of the leading figures. None for a marker, and for a fit that was not validated."""
+    risk_at_prevalence: RiskDrawings | None = None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The scores of the cases of `Model.counted`, for applying an earlier run's cutoff or bands."""
+
+    table: ScoreTable
+    scale: Scale
 
 
 @dataclass(frozen=True)
@@ -107,3 +121,5 @@ class Analysis:
     """For each detailed model but a `predicted_class`."""
     thresholds: dict[str, dict[str, Floats]] = field(default_factory=dict)
     """On request: each detailed model's full table, by column. Its first and last threshold are infinite."""
+    scores: dict[str, Scores] = field(default_factory=dict)
+    """For each model in `models`. Only on request, as the tables are as long as the data."""

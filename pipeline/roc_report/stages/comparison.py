@@ -205,6 +205,7 @@ def _concluded(comparisons: list[Comparison], alpha: float) -> list[Comparison]:
             name: replace(test, differs=(p := by_calls[name][index]) is not None and p < level)
             for name, test in each.mcnemar.items()
         }
+        each = replace(each, decided_by="likelihood_ratio" if ratio and better in (None, ratio.larger) else "auc")
         concluded.append(replace(each, p_holm=p_holm, likelihood_ratio=ratio, better=better, mcnemar=calls))
     return concluded
 

@@ -32,7 +32,7 @@ from roc_report.stats.metrics import METRICS
 from roc_report.stats.table import ScoreTable
 
 MOST_BARS = 12
-SWEPT = ("sensitivity", "specificity", "false_positive_rate", "accuracy")
+SWEPT = ("sensitivity", "specificity", "false_positive_rate", "false_negative_rate", "accuracy")
 
 
 def as_shown(table: ScoreTable, scale: Scale) -> ScoreTable:

@@ -12,6 +12,7 @@ from roc_report.models.logistic import Logistic
 from roc_report.models.sample import Sample
 from roc_report.models.scorer import Likelihood, Scorer
 from roc_report.models.specs import ModelSpec
+from roc_report.results.models import Traits
 from roc_report.stages import drawings, explorer, notices
 from roc_report.stages.analysis import ModelDrawings
 from roc_report.stages.cutoffs import Choice, choose, resample, with_calls, worded
@@ -130,6 +131,8 @@ def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_thresholds:
 def describe(
     spec: ModelSpec, sign: int, score: str, apparent: Figures, validated: Figures | None, sample: Sample
 ) -> Model:
+    apparent = replace(apparent, basis="apparent")
+    validated = validated and replace(validated, basis="test-set" if sample.has_test_set else "cross-validated")
     return Model(
         spec.name,
         spec.kind,
@@ -144,6 +147,12 @@ def describe(
         validated,
         sample.has_test_set and validated is not None,
         spec.main_cutoff,
+        traits=Traits(
+            spec.kind != "predicted_class",
+            spec.kind in ("logistic", "probability"),
+            spec.kind == "logistic",
+            spec.kind in ("probability", "predicted_class"),
+        ),
     )
 
 
