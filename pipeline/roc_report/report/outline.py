@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from roc_report.report.drawing.palette import COLORS, Pen, nth_pen
+from roc_report.report.palette import COLORS, Pen, nth_pen
 from roc_report.stages.results import Cutoff, Figures, Model, Results
 
 MOST_UNFOLDED = 4

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from roc_report.report.digits import STYLES, Show, count_text, index_text, interval_text
-from roc_report.report.drawing.palette import Pen
 from roc_report.report.outline import Outline
+from roc_report.report.palette import Pen
 from roc_report.report.wording import sentence
 from roc_report.stages.results import Cutoff, Figures, Model
 from roc_report.stats.estimate import Estimate, Undefined
