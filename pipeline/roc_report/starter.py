@@ -9,8 +9,8 @@ import numpy as np
 
 from roc_report import limits
 from roc_report.config.source import Source
+from roc_report.dataset.labels import label_codes
 from roc_report.dataset.reading import open_table
-from roc_report.dataset.rows import label_codes
 from roc_report.dataset.table import Table
 from roc_report.errors import InputError, Problems, listed, quoted, refuse
 from roc_report.stats.arrays import Flags

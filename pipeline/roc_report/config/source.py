@@ -51,6 +51,12 @@ class Source(Part):
             raise ValueError('separator is one character, such as ";", or the word tab.')
         return self
 
+    def inheriting(self, other: "Source") -> "Source":
+        """With the other's settings for all that this one does not state. They stay out of `model_fields_set`."""
+        own = self.model_fields_set | {"path", "sql", "connection_env"}
+        settings = {name: getattr(self if name in own else other, name) for name in Source.model_fields}
+        return Source.model_construct(self.model_fields_set, **settings)
+
 
 def path_alone(value: Any) -> Any:
     return value if isinstance(value, dict) else {"path": value}

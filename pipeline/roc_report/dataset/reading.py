@@ -40,7 +40,7 @@ def open_table(
         with reading(place, quoted(Path(source.path).name)):
             reader = _open_file(folder / Path(source.path).expanduser(), source, place, named)
     else:
-        raise refuse(place, "the dataset has neither a path nor a query. Give path or sql.")
+        raise refuse(place, "this names no data. Give it a path, or sql.")
     if all(heading is None for heading in reader.headings):
         raise refuse(place, f"{reader.name} is empty. It needs a header and rows of data.")
     return Table(reader, source, place, named[0] if named else "")
@@ -58,7 +58,7 @@ def _open_file(path: Path, source: Source, place: str, named: Sequence[str]) -> 
         from roc_report.dataset.formats.workbook import Workbook
 
         return Workbook(path, source.sheet, place, named)
-    if source.sheet:
+    if source.sheet and "sheet" in source.model_fields_set:
         raise refuse(place, f"{path.name} is not a workbook, so it has no sheets. Remove sheet.")
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if start == b"PAR1" or suffix == ".parquet":

@@ -32,6 +32,10 @@ _ASCII_FORMS = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(o
 """The minus sign, and the full-width letters and digits of East Asian keyboards."""
 _WORDS = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
 _SUBJECT = "(patient|pat|pt|subject|subj|usubj|participant|person|respondent|sample|specimen|record|row|obs)"
+_NAMES_A_SUBJECT = re.compile(
+    r"(patient|pat|pt|subject|subj|usubj|participant|person|respondent|customer|client|user|donor|animal)"
+    r" ?(id|no|nr|num|number|code)?|id|mrn|pid|eid|seqn"
+)
 _IDENTIFIER = re.compile(
     rf"(.* )?(id|uid|uuid|guid|mrn|identifier)|id .*|{_SUBJECT} ?(id|no|nr|num|number|code|names?)?"
     r"|(case|study|serial|accession|customer|client|user) ?(id|no|nr|number)|(first |last |full |sur)?name"
@@ -102,6 +106,10 @@ def decimal_mark(columns: Iterable[Sequence[str]]) -> str:
         if len(marks) == 1:
             shown.add(marks[0])
     return shown.pop() if len(shown) == 1 else ""
+
+
+def names_a_subject(heading: str) -> bool:
+    return bool(_NAMES_A_SUBJECT.fullmatch(" ".join(_WORDS.findall(heading)).lower()))
 
 
 def names_an_identifier(heading: str) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from roc_report.config.source import Source
 from roc_report.dataset.formats.reader import Reader
 from roc_report.dataset.labels import Labels
-from roc_report.dataset.spelling import OTHER_MARK, Notation, key, names_an_identifier, tidy
+from roc_report.dataset.spelling import OTHER_MARK, Notation, key, names_an_identifier, number_name, tidy
 from roc_report.errors import Problems, listed, quoted, refuse, suggestion
 from roc_report.stats.arrays import Floats
 
@@ -37,23 +37,39 @@ class Table:
         for name in self.header:
             self._spellings[key(name)].append(name)
         self._columns: dict[str, Column] = {}
+        self._apart: set[str] = set()
         self._numbers: dict[str, Floats] = {}
         self._labels: dict[str, Labels] = {}
 
         self._missing: dict[str, list[str]] = {}
         problems = Problems()
         for typed, markers in source.missing.items() if isinstance(source.missing, dict) else ():
+            if "missing" not in source.model_fields_set and not self.has(typed):
+                continue
             with problems.gathering():
                 self._missing.setdefault(self.find(typed, place), []).extend(markers)
         problems.raise_any()
 
     def find(self, typed: str, place: str) -> str:
         """The header's name for a column as it is typed in a config."""
-        names = [tidy(typed)] if tidy(typed) in self._positions else self._spellings.get(key(typed), [])
-        if not names:
+        if not (names := self._names(typed)):
             raise refuse(place, f"no column {quoted(typed)} in {self.name}. {suggestion(typed, self.header)}")
         self._position(typed, names)
         return names[0]
+
+    def has(self, typed: str) -> bool:
+        """Whether `find` would succeed."""
+        return sum(len(self._positions[name]) for name in self._names(typed)) == 1
+
+    def _names(self, typed: str) -> list[str]:
+        return [tidy(typed)] if tidy(typed) in self._positions else self._spellings.get(key(typed), [])
+
+    def keep_apart(self, column: str, levels: Sequence[str]) -> None:
+        if len({number_name(key(level)) or key(level) for level in levels}) < len(set(levels)):
+            self._apart.add(column)
+
+    def order(self, column: str) -> list[str] | None:
+        return self._reader.orders.get(self._positions[column][0])
 
     def _position(self, typed: str, names: Sequence[str]) -> int:
         positions = [position for name in names for position in self._positions[name]]
@@ -69,8 +85,8 @@ class Table:
         at = self._positions[column][0]
         return set(map(key, labels)) <= {key(row[at]) for row in self._reader.first_rows if at < len(row)}
 
-    def load(self, columns: Sequence[str], subjects: str | None = None) -> None:
-        """Reads these columns, and no others. `subjects` is the one, if any, whose labels name clusters."""
+    def load(self, columns: Sequence[str], subjects: Sequence[str] = ()) -> None:
+        """Reads these columns, and no others. `subjects` are those whose labels name people."""
         from roc_report.dataset.columns import Markers, read_column
 
         names = {self._position(name, [name]): name for name in columns or self.header[:1]}
@@ -87,7 +103,7 @@ class Table:
                 codes = [code for code, label in self._value_labels(name).items() if key(label) in typed]
                 markers = Markers([*typed, *codes])
             with self._locating(name):
-                self._columns[name] = read_column(cells, notation, markers, name == subjects)
+                self._columns[name] = read_column(cells, notation, markers, name in subjects or name in self._apart)
 
         with ThreadPoolExecutor(4) as pool:
             for batch in self._reader.load(list(names)):

@@ -39,7 +39,7 @@ class Design:
             factors = [self._factor(term, column) for column in term.columns]
             if len(self.columns) + prod(map(len, factors)) > limits.COEFFICIENTS + 1:
                 raise refuse(
-                    sample.data.file.place("models", spec.index),
+                    sample.data.place("models", spec.index),
                     f"this fit is past the limit of {limits.COEFFICIENTS} coefficients. Use fewer terms or levels, "
                     "or screen the columns with `each`.",
                 )

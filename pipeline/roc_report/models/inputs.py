@@ -5,7 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from roc_report import limits
-from roc_report.dataset.rows import Classes, among, label_codes
+from roc_report.dataset.labels import among, label_codes
+from roc_report.dataset.rows import Classes, UsedRows
+from roc_report.dataset.suitability import why_no_category
 from roc_report.errors import Problems, listed, quoted, refuse
 from roc_report.models.sample import Sample
 from roc_report.models.specs import ModelSpec
@@ -28,7 +30,7 @@ def present_rows(spec: ModelSpec, sample: Sample) -> Flags | None:
         with problems.gathering():
             if spec.kind == "predictor" and not as_labels and data.is_text(column) and not data.is_coded(column):
                 raise refuse(
-                    data.file.place("models", spec.index),
+                    data.place("models", spec.index),
                     f"column {quoted(column)} holds text ({listed(data.labels(column).names)}). "
                     "Put its labels in order with `levels`, or use it in a logistic model.",
                 )
@@ -40,35 +42,20 @@ def present_rows(spec: ModelSpec, sample: Sample) -> Flags | None:
     return None if present is None or present.all() else present
 
 
-def names_cases(column: str, sample: Sample) -> bool:
-    """Whether a column of labels looks like an identifier: most of its labels belong to one case."""
-    codes = sample.codes(column)
-    known = codes >= 0
-    levels, cases = np.count_nonzero(np.bincount(codes[known])), sample.cases.count(known)
-    return bool(levels > cases / 2 and (levels >= 10 or levels == cases > 4))
-
-
-def check_values(spec: ModelSpec, sample: Sample, classes: Classes) -> None:
+def check_values(spec: ModelSpec, sample: Sample, used: UsedRows) -> None:
     data, problems = sample.data, Problems()
-    place = data.file.place("models", spec.index)
+    place = data.place("models", spec.index)
     if spec.kind != "logistic":
         if spec.kind == "probability":
             _refuse_any(spec.columns[0], sample, lambda v: (v < 0) | (v > 1), "which is no probability. Give shares "
                         "from 0 to 1, not percentages, or use the column as a predictor.")  # fmt: skip
         elif categories(spec, sample):
-            marker_values(spec, sample, classes)
+            marker_values(spec, sample, used.classes)
         return
     as_labels = categories(spec, sample)
     for column in spec.columns:
-        if column in as_labels:
-            levels = np.count_nonzero(np.bincount(sample.codes(column)))
-            if levels > limits.CATEGORY_LEVELS or names_cases(column, sample):
-                problems.add(
-                    place,
-                    f"column {quoted(column)} has {levels:,} different labels in {sample.cases.n:,} cases: too many "
-                    f"for a category (the limit is {limits.CATEGORY_LEVELS}, and half the cases). "
-                    "If it is an identifier, leave it out; otherwise group its labels.",
-                )
+        if column in as_labels and (finding := why_no_category(used, column)):
+            problems.add(place, finding)
     for term in spec.terms:
         with problems.gathering():
             if term.kind == "log":
@@ -99,15 +86,23 @@ def marker_values(spec: ModelSpec, sample: Sample, classes: Classes) -> Floats:
                 value_of[code] = number
     elif spec.entry.positive:
         remedy = "a second label that is not positive. Add it to `positive`, or list it under `missing`."
-        place = sample.data.file.place("models", spec.index, "positive")
+        place = sample.data.place("models", spec.index, "positive")
         positive = label_codes(labels, spec.entry.positive, column, place)
         others = np.bincount(codes[~among(labels, positive)[sample.row]], minlength=len(value_of))
-        value_of[others.argmax()] = 0
+        negative = [
+            code
+            for code in np.flatnonzero(others)
+            if classes.labels.find(labels.names[code]) in (classes.negative or ())
+        ]
+        value_of[negative or others.argmax()] = 0
         value_of[positive] = 1
     else:
-        remedy = "which is no label of the outcome. Name the labels that mean positive with `positive`."
+        remedy = (
+            "which is in neither class of the outcome. Name the labels that mean positive with `positive`, "
+            "or list it under `missing` if it means that there is no prediction."
+        )
         for code, name in enumerate(labels.names[: limits.CATEGORY_LEVELS]):
-            if (meant := classes.labels.find(name)) is not None:
+            if (meant := classes.labels.find(name)) in (*classes.positive, *(classes.negative or ())):
                 value_of[code] = meant in classes.positive
     values = value_of[codes]
     if (unknown := np.isnan(values)).any():

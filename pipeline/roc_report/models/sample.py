@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from roc_report.dataset.rows import Dataset, UsedRows
+from roc_report.dataset.data import Dataset
+from roc_report.dataset.rows import UsedRows
 from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.splits import Split

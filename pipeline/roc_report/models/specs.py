@@ -11,10 +11,11 @@ from roc_report import limits
 from roc_report.config.cutoffs import WORDS, CutoffSpec, RuleWithSetting, constraint, understand
 from roc_report.config.loading import ConfigFile
 from roc_report.config.model import PROBABILITY_KINDS, SETTINGS, GrayZone, ModelEntry, Term
-from roc_report.dataset.rows import Dataset, KeyPath
+from roc_report.dataset.data import Dataset
 from roc_report.errors import InputError, Problems, listed, quoted, refuse, suggestion
 
 Kind = Literal["predictor", "logistic", "probability", "predicted_class"]
+KeyPath = tuple[str | int, ...]
 FORMULA = re.compile(r"^(log|spline|ns|rcs|factor|C)\(|\w [+*~] \w")
 
 
@@ -68,11 +69,10 @@ def _as_list(value: object) -> list[str]:
 
 
 class Planner:
-    """Gathers mistakes in `problems`, and the identifiers that `all` and patterns passed over in `identifiers`."""
+    """Gathers mistakes in `problems`."""
 
     def __init__(self, file: ConfigFile, data: Dataset, reserved: dict[str, str], problems: Problems) -> None:
         self.file, self.data, self.reserved, self.problems = file, data, reserved, problems
-        self.identifiers: dict[str, None] = {}
 
     def specs(self) -> list[ModelSpec]:
         found: list[ModelSpec] = []
@@ -106,8 +106,12 @@ class Planner:
                 f"{quoted(setting)} does not apply to a {kind} model, which takes {listed(SETTINGS[kind], str)}. "
                 "Remove it.",
             )
-        if len({level.strip().casefold() for level in entry.levels or ()}) < len(entry.levels or ()):
+        if len({level.strip() for level in entry.levels or ()}) < len(entry.levels or ()):
             self.problems.add(self.file.place(*path, "levels"), "a level is given twice. List each once.")
+        if entry.predictor:
+            with Problems().gathering():  # A wrong name is reported below.
+                self.data.require(entry.predictor, "", entry.levels)
+                entry = entry.model_copy(update={"levels": entry.levels or self.data.order(entry.predictor)})
         scored = kind != "predicted_class"
         cutoffs = self._cutoffs(entry, kind, path) if scored else (CutoffSpec("as predicted", threshold=0.5),)
         gray_zone = (entry.gray_zone or self.file.config.gray_zone) if scored else None
@@ -154,12 +158,9 @@ class Planner:
         found: dict[str, tuple[str, bool]] = {}
         for position, pattern in enumerate(patterns):
             place = self.file.place(*path, position)
-            names, swept = (self.data.main.header, True) if pattern == "all" else self._expand(pattern, place)
+            names, swept = (self.data.header, True) if pattern == "all" else self._expand(pattern, place)
             for name in names:
                 if name in excluded or (swept and name in self.reserved):
-                    continue
-                if swept and self.data.main.is_identifier(name):
-                    self.identifiers[name] = None
                     continue
                 with self.problems.gathering():
                     column = name if swept else pattern

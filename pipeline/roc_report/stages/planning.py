@@ -1,12 +1,14 @@
 """Hold the config against the data's header. This loads little, so that most mistakes are reported at once."""
 
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from roc_report.config.loading import ConfigFile
-from roc_report.config.schema import ValidationPlan
-from roc_report.dataset.rows import Classes, Dataset, KeyPath
+from roc_report.config.schema import Config, ValidationPlan
+from roc_report.dataset.data import INDEPENDENT, Dataset, Origin
+from roc_report.dataset.rows import Classes, Outcome
 from roc_report.errors import InputError, Problems, quoted, refuse, suggestion
-from roc_report.models.specs import ModelSpec, Planner, typed_columns
+from roc_report.models.specs import KeyPath, ModelSpec, Planner, typed_columns
 from roc_report.stages.check_plans import check_references
 
 if TYPE_CHECKING:
@@ -14,10 +16,13 @@ if TYPE_CHECKING:
 
 
 class Plan(NamedTuple):
+    file: ConfigFile
     data: Dataset
     specs: list[ModelSpec]
-    identifiers: list[str]
-    """The columns that `all` and patterns passed over."""
+
+
+def outcome_of(config: Config) -> Outcome:
+    return Outcome(config.outcome, config.positive_class, config.negative_class, config.class_names)
 
 
 def plan(file: ConfigFile, frame: "pandas.DataFrame | None") -> Plan:
@@ -30,7 +35,7 @@ def plan(file: ConfigFile, frame: "pandas.DataFrame | None") -> Plan:
         data, labels = planned.data, [*config.positive_class, *(config.negative_class or ()), *config.class_names]
         if not data.main.starts_with_labels(data.require(config.outcome, file.place("outcome")), labels):
             data.load(only=[config.outcome])
-            Classes.of(data)
+            Classes.of(data, outcome_of(config))
     raise InputError(*problems.found)
 
 
@@ -42,16 +47,18 @@ def study_columns(file: ConfigFile) -> list[tuple[str, KeyPath]]:
     if isinstance(plan, ValidationPlan):
         named += [(getattr(plan, key), ("validation", key)) for key in ("folds_column", "split_column")]
     named += [(column, ("subgroups", index)) for index, column in enumerate(config.subgroups)]
-    return [(column, path) for column, path in named if column]
+    return [(column, path) for column, path in named if column and (column, path) != (INDEPENDENT, ("cluster",))]
 
 
 def _plan(file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems) -> Plan:
     config, named = file.config, study_columns(file)
     if config.templates and not (file.folder / config.templates).is_dir():
         problems.add(file.place("templates"), f"no folder {quoted(config.templates)}. Give a path from the config.")
-    if frame is None and getattr(config.validation, "external", None) == config.dataset:
-        problems.add(file.place("validation"), "the external data are the training data. Name another dataset.")
-    data = Dataset(file, [column for column, _ in named] + typed_columns(config.models), frame)
+    origins = [Origin(config.dataset, file.folder, partial(file.place, "dataset"), frame)]
+    if isinstance(config.validation, ValidationPlan) and (external := config.validation.external):
+        origins.append(Origin(external, file.folder, partial(file.place, "validation", "external")))
+    typed = [column for column, _ in named] + typed_columns(config.models)
+    data = Dataset(origins, file.place, typed, cluster=config.cluster)
     reserved: dict[str, str] = {}
     for column, path in named:
         with problems.gathering():
@@ -60,10 +67,7 @@ def _plan(file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems
                 raise refuse(file.place(*path), f"{quoted(column)} is the outcome. Name another column here.")
             if path[0] != "subgroups":
                 reserved[name] = str(path[0])
-    for table, (source, path) in zip(data.tables, data.sources, strict=True):
-        for column in source.keep:
-            with problems.gathering():
-                table.find(column, file.place(*path, "keep", column))
+    data.check_keep(problems)
     planner = Planner(file, data, reserved, problems)
     specs = planner.specs()
     if not file.problems:
@@ -72,4 +76,4 @@ def _plan(file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems
         if config.reference and config.reference not in names:
             remedy = suggestion(config.reference, names)
             problems.add(file.place("reference"), f"no model {quoted(config.reference)}. {remedy}")
-    return Plan(data, specs, list(planner.identifiers))
+    return Plan(file, data, specs)

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from roc_report import limits
 from roc_report.config.loading import ConfigFile
-from roc_report.dataset.rows import Classes, UsedRows, used_rows
+from roc_report.dataset.rows import UsedRows, used_rows
+from roc_report.dataset.suitability import why_no_category, why_passed_over
 from roc_report.errors import InputError, Problems, listed, quoted, refuse
 from roc_report.models.design import Design
-from roc_report.models.inputs import check_values, names_cases, present_rows
+from roc_report.models.inputs import check_values, present_rows
 from roc_report.models.sample import Sample
 from roc_report.models.specs import ModelSpec
-from roc_report.stages.planning import Plan, study_columns
+from roc_report.stages.planning import Plan, outcome_of, study_columns
 from roc_report.stages.results import Notice, Validation
 from roc_report.stages.validation import arrange
 from roc_report.stats.arrays import Flags
@@ -32,38 +32,33 @@ class Prepared:
 
 
 def prepare(plan: Plan) -> Prepared:
-    (data, specs, identifiers), file, problems = plan, plan.data.file, Problems()
+    (file, data, specs), problems = plan, Problems()
     data.load()
     with problems.gathering():
-        used = used_rows(data, [column for column, path in study_columns(file) if path[0] in ("validation", "cluster")])
-        sample, validation, notices = arrange(data, used)
+        required = [column for column, path in study_columns(file) if path[0] == "validation"]
+        used = used_rows(data, outcome_of(file.config), file.config.count, required)
+        sample, validation, notices = arrange(file.config, used)
     if problems.found:
-        for column in dict.fromkeys(column for spec in specs if not spec.entry.levels for column in spec.columns):
+        for column in dict.fromkeys(
+            column for spec in specs if not (spec.entry.levels or spec.swept) for column in spec.columns
+        ):
             with problems.gathering():
                 if not data.is_text(column):
                     data.numbers(column)
     problems.raise_any()
-    _check_subgroups(sample, problems)
-    specs, present, passed_over = _suit(specs, sample, used.classes, problems)
+    for index, column in enumerate(file.config.subgroups):
+        if finding := why_no_category(used, column):
+            problems.add(file.place("subgroups", index), finding)
+    specs, present, passed_over = _suit(specs, sample, used, problems)
     problems.raise_any()
-    for why, columns in {"as identifiers": identifiers, **passed_over}.items():
+    for why, columns in passed_over.items():
         if columns:
             notices.append(Notice("columns_left_out", None, f"Left out of `all` and `each` {why}: {listed(columns)}."))
     return Prepared(file, used, sample, validation, specs, present, notices)
 
 
-def _check_subgroups(sample: Sample, problems: Problems) -> None:
-    for index, column in enumerate(sample.data.file.config.subgroups):
-        if (levels := len(sample.data.labels(column).names)) > limits.CATEGORY_LEVELS or names_cases(column, sample):
-            problems.add(
-                sample.data.file.place("subgroups", index),
-                f"column {quoted(column)} has {levels:,} different values: too many for subgroups (the limit is "
-                f"{limits.CATEGORY_LEVELS}, and half the cases). Group them first.",
-            )
-
-
 def _suit(
-    specs: list[ModelSpec], sample: Sample, classes: Classes, problems: Problems
+    specs: list[ModelSpec], sample: Sample, used: UsedRows, problems: Problems
 ) -> tuple[list[ModelSpec], dict[str, Flags | None], dict[str, list[str]]]:
     """The models that can be built, their rows, and the swept-up columns that had to be passed over."""
     data, suited, present = sample.data, [], {}
@@ -75,11 +70,8 @@ def _suit(
         return True
 
     def unsuited(column: str, spec: ModelSpec) -> bool:
-        if not data.is_text(column) or data.is_coded(column):
-            return False
-        if spec.screened:
-            return pass_over(column, "as text")
-        return names_cases(column, sample) and pass_over(column, "since their labels name single cases")
+        why = why_passed_over(used, column, numbers_only=spec.screened)
+        return why is not None and pass_over(column, why)
 
     for spec in specs:
         with problems.gathering():
@@ -94,21 +86,21 @@ def _suit(
                 if spec.swept and spec.screened and pass_over(spec.columns[0], "for want of values in both classes"):
                     continue
                 raise _one_class(spec, sample, cases.positives, cases.negatives)
-            check_values(spec, own, classes)
+            check_values(spec, own, used)
             if spec.kind == "logistic":
                 Design(spec, own, [own.training])
             suited.append(spec)
     built = {spec.index for spec in suited}
     if not problems.found:
         for index in sorted({spec.index for spec in specs} - built):
-            problems.add(data.file.place("models", index), "no column of numbers is left for this model. Name one.")
+            problems.add(data.place("models", index), "no column of numbers is left for this model. Name one.")
     return suited, present, passed_over
 
 
 def _one_class(spec: ModelSpec, sample: Sample, positives: int, negatives: int) -> InputError:
     gaps = [column for column in spec.columns if (sample.codes(column) < 0).any()]
     return refuse(
-        sample.data.file.place("models", spec.index),
+        sample.data.place("models", spec.index),
         f"with values missing in {listed(gaps)}, model {quoted(spec.name)} is left with {positives:,} positive and "
         f"{negatives:,} negative cases. It needs both classes: fill the gaps or leave the column out.",
     )

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from roc_report.dataset.rows import Dataset
+from roc_report.config.loading import ConfigFile
+from roc_report.dataset.data import Dataset
 from roc_report.errors import quoted, refuse
 from roc_report.stages.results import Provenance
 from roc_report.version import VERSION
@@ -22,10 +23,10 @@ def today() -> str:
         raise refuse("SOURCE_DATE_EPOCH", f"{quoted(epoch)} is no date. Give whole seconds since 1970.") from None
 
 
-def provenance(data: Dataset) -> Provenance:
+def provenance(file: ConfigFile, data: Dataset) -> Provenance:
     import scipy
 
-    file, digests = data.file, [table.sha256() for table in data.tables]
+    digests = [table.sha256() for table in data.tables]
     return Provenance(
         file.stem,
         today(),

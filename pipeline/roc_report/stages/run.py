@@ -64,7 +64,7 @@ def _run(prepared: Prepared, progress: Progress, with_thresholds: bool) -> Analy
     jobs: list[Callable[[], Any]] = [
         partial(evaluate, spec, prepared, spec.name in nested, with_thresholds, spare) for spec in queue
     ]
-    *finished, origin = each("Judging the models", [*jobs, partial(provenance, prepared.sample.data)])
+    *finished, origin = each("Judging the models", [*jobs, partial(provenance, prepared.file, prepared.sample.data)])
     evaluated: list[Evaluated] = sorted(finished, key=lambda one: featured.index(one.spec))
     for one in evaluated:
         models[one.spec.name] = replace(one.model, screen=models[one.spec.name].screen if one.spec.screened else None)
@@ -74,6 +74,7 @@ def _run(prepared: Prepared, progress: Progress, with_thresholds: bool) -> Analy
 
     found = [*notices.of_study(prepared), *prepared.notices, *_selection(columns, prepared)]
     found += [notice for one in evaluated for notice in one.notices] + compared.notices
+    found += [Notice(code, None, text, "data", serious) for code, text, serious in prepared.used.remarks()]
     ranking = sorted((one.model for one in evaluated), key=_standing, reverse=True)
     results = Results(
         title=config.title or f"Classification of {config.outcome}",
@@ -152,7 +153,7 @@ def _study(prepared: Prepared) -> Study:
         config.confidence,
         config.resamples,
         config.seed,
-        config.cluster,
+        prepared.used.cluster,
         config.count,
         config.prevalence,
         [f"{table.name}: {note}" if len(tables) > 1 else note for table in tables for note in table.notes()],

@@ -3,7 +3,10 @@
 import numpy as np
 
 from roc_report import limits
-from roc_report.dataset.rows import Dataset, UsedRows, among, label_codes
+from roc_report.config.schema import Config
+from roc_report.dataset.data import Dataset
+from roc_report.dataset.labels import among, label_codes
+from roc_report.dataset.rows import UsedRows
 from roc_report.errors import listed, quoted, refuse
 from roc_report.models.sample import Sample
 from roc_report.stages.results import Notice, Validation
@@ -13,8 +16,8 @@ from roc_report.stats.cases import Cases
 from roc_report.stats.splits import Split
 
 
-def arrange(data: Dataset, used: UsedRows) -> tuple[Sample, Validation, list[Notice]]:
-    config, cases = data.file.config, used.cases
+def arrange(config: Config, used: UsedRows) -> tuple[Sample, Validation, list[Notice]]:
+    data, cases = used.data, used.cases
     plan, notices = config.validation, []
     if plan == "none":
         return Sample.arranged(data, used, None, False), Validation("none"), []
@@ -29,7 +32,7 @@ def arrange(data: Dataset, used: UsedRows) -> tuple[Sample, Validation, list[Not
     else:
         if plan.split_column:
             kind, source, labels = "split_column", plan.split_column, data.labels(plan.split_column)
-            codes = label_codes(labels, plan.test or [], source, data.file.place("validation", "test"))
+            codes = label_codes(labels, plan.test or [], source, data.place("validation", "test"))
             in_test = among(labels, codes)[used.row]
             if len(trained := np.flatnonzero(np.bincount(labels.codes[used.row[~in_test]]))) > 1:
                 # Many labels could name people.
@@ -43,7 +46,7 @@ def arrange(data: Dataset, used: UsedRows) -> tuple[Sample, Validation, list[Not
         split = Split.of_rows(part, cases)
         if shared := _divided_clusters(cases, part):
             text = (
-                f"{shared:,} of the {config.cluster} values occur in both the training rows and the test set. "
+                f"{shared:,} of the {used.cluster} values occur in both the training rows and the test set. "
                 "If they are the same subjects, the test figures flatter every model that learnt from them."
             )
             notices.append(Notice("shared_clusters", None, text, "comparison", serious=True))
@@ -64,7 +67,7 @@ def arrange(data: Dataset, used: UsedRows) -> tuple[Sample, Validation, list[Not
 
 
 def _folds_by_column(data: Dataset, used: UsedRows, column: str) -> Split | None:
-    place, codes = data.file.place("validation", "folds_column"), data.labels(column).codes[used.row]
+    place, codes = data.place("validation", "folds_column"), data.labels(column).codes[used.row]
     occurs = np.bincount(codes) > 0
     if (count := int(occurs.sum())) > limits.FOLDS:
         raise refuse(place, f"column {quoted(column)} names {count:,} folds, past the limit of {limits.FOLDS}.")
@@ -72,8 +75,10 @@ def _folds_by_column(data: Dataset, used: UsedRows, column: str) -> Split | None
     if divided := _divided_clusters(used.cases, part):
         raise refuse(
             place,
-            f"column {quoted(column)} spreads {divided:,} of the clusters over several folds, so a model would be "
-            "judged on subjects that it learnt from. Give each cluster one fold, or use {folds: 10}.",
+            f"column {quoted(column)} spreads {divided:,} of the values of {quoted(used.cluster)} over several folds, "
+            "so a model would be "
+            "judged on subjects that it learnt from. Give each cluster one fold, or use {folds: 10}. "
+            "If the rows are independent, set `cluster: none`.",
         )
     sound = np.count_nonzero(used.cases.by_class(part, count).min(axis=0) >= splits.FEWEST)
     return Split.of_rows(part, used.cases) if sound >= 2 else None
@@ -91,6 +96,6 @@ def _require_both_classes(data: Dataset, cases: Cases, part: Ints) -> None:
     for name, (negatives, positives) in zip(("training part", "test set"), cases.by_class(part, 2).T, strict=True):
         if not (negatives and positives):
             raise refuse(
-                data.file.place("validation"),
+                data.place("validation"),
                 f"the {name} has {positives:,.0f} positive and {negatives:,.0f} negative cases. It needs both classes.",
             )

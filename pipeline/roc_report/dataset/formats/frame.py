@@ -34,6 +34,9 @@ class Frame(Reader):
         self.index = {tidy(str(name)) for name in self._levels}
         names = [*frame.columns, *self._levels]
         self.headings = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
+        for position, kind in enumerate(frame.dtypes):
+            if getattr(kind, "ordered", False) and not pd.api.types.is_numeric_dtype(kind.categories):
+                self.orders[position] = list(map(str, kind.categories))
 
     def _column(self, position: int) -> Cells:
         level = position - self._frame.shape[1]

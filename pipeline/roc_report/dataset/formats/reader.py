@@ -26,6 +26,8 @@ class Reader:
         self.index: set[str] = set()
         """The headings that pandas holds as its index."""
         self.value_labels: dict[int, dict[str, str]] = {}
+        self.orders: dict[int, list[str]] = {}
+        """The labels of each ordered category, lowest first."""
         self.first_rows: Sequence[Sequence[str]] = []
         """Below the header, in the formats that must be searched for one."""
         self.notes: list[str] = []
