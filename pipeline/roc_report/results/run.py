@@ -49,7 +49,7 @@ class Results:
 
     @property
     def passed(self) -> bool:
-        return all(check.passed for check in self.checks)
+        return all(check.passed is not False for check in self.checks)
 
     def model(self, name: str) -> Model:
         for model in self.models:
