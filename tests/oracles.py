@@ -43,6 +43,7 @@ def objective(rule, numbers, tp, fp, fn, tn):
         "accuracy": tp + tn,
         "min_sensitivity": specificity if sensitivity >= first else -1,
         "min_specificity": sensitivity if specificity >= first else -1,
+        "top": tp + fp if Fraction(tp + fp) / n <= first else -1,
         "cost": -first * fn - second * fp,
         "sensitivity": sensitivity,
         "specificity": specificity,
@@ -56,9 +57,18 @@ def objective(rule, numbers, tp, fp, fn, tn):
     }[rule]
 
 
-def best_cutoff(scores, positive, rule="closest_topleft", numbers=()):
+def best_cutoff(scores, positive, rule="closest_topleft", numbers=(), prevalence=None):
     """The threshold and its matrix, from trying every midpoint."""
     scores = np.asarray(scores, dtype=float)
     thresholds = [-math.inf, *((low + high) / 2 for low, high in pairwise(np.unique(scores))), math.inf]
     tried = [(threshold, matrix(scores > threshold, positive)) for threshold in thresholds]
-    return max(tried, key=lambda one: (objective(rule, numbers, *one[1]), one[1][0], one[1][3]))
+    ill, well = 1, 1
+    if prevalence is not None:
+        share = Fraction(str(prevalence))
+        ill, well = share / int(np.sum(positive)), (1 - share) / int(np.sum(~positive))
+
+    def merit(one):
+        tp, fp, fn, tn = one[1]
+        return objective(rule, numbers, tp * ill, fp * well, fn * ill, tn * well), tp, tn
+
+    return max(tried, key=merit)

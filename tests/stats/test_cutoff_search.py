@@ -12,7 +12,10 @@ from roc_report.stats.rules import Rule
 from roc_report.stats.table import stack, tabulate
 from studies import EVERY_RULE
 
-each_rule = pytest.mark.parametrize("rule", EVERY_RULE, ids=lambda rule: rule.name)
+AT_A_PREVALENCE = [Rule("cost", (10, 1), 0.04), Rule("f1", (), 0.2), Rule("min_sensitivity", (0.7,), 0.3)]
+RULES = [rule for rule in EVERY_RULE if rule.name != "top"]
+RULES += [Rule("top", (0.2,)), Rule("top", (0.5,), 0.25), *AT_A_PREVALENCE]
+each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 few_scores = st.lists(st.integers(0, 9), min_size=1, max_size=14)
 
 
@@ -26,7 +29,7 @@ def best(rule, table):
 @given(few_scores, few_scores)
 def test_the_best_cut_is_that_of_an_exhaustive_search(rule, ill, well):
     scores, cases = np.array(ill + well, dtype=float), Cases(np.arange(len(ill + well)) < len(ill))
-    _, expected = oracles.best_cutoff(scores, cases.positive, rule.name, rule.numbers)
+    _, expected = oracles.best_cutoff(scores, cases.positive, rule.name, rule.numbers, rule.prevalence)
     assert best(rule, tabulate(scores, cases)[0])[0] == expected
     tables = stack(scores[None], cases)
     assert search.best_in_stack(rule, tables)[0][0] == expected[2] + expected[3]
@@ -58,7 +61,9 @@ def test_a_gap_below_float_precision_still_decides():
 
 
 @pytest.mark.parametrize(
-    "rule", [rule for rule in EVERY_RULE if rule.name in ("closest_topleft", "cost", "f1", "min_sensitivity")], ids=str
+    "rule",
+    [rule for rule in RULES if rule.name in ("closest_topleft", "cost", "f1", "min_sensitivity", "top")],
+    ids=str,
 )
 @pytest.mark.parametrize("clustered", [False, True])
 def test_the_bootstrap_falls_where_plain_resampling_does(rule, clustered):

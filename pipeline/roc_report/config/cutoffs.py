@@ -21,6 +21,7 @@ class RuleWithSetting(Part):
     maximize: Literal[MAXIMIZABLE] | None = None  # type: ignore[valid-type]
     min_sensitivity: Share | None = None
     min_specificity: Share | None = None
+    top: Share | None = None
     cost: Cost | None = None
 
     @model_validator(mode="after")

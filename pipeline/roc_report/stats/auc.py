@@ -8,8 +8,8 @@ import numpy as np
 
 from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
-from roc_report.stats.distributions import normal_limit
-from roc_report.stats.estimate import Measured
+from roc_report.stats.distributions import normal_limit, normal_p
+from roc_report.stats.estimate import Measured, finite
 from roc_report.stats.table import ScoreTable
 
 BLOCK = 1 << 13
@@ -27,16 +27,23 @@ class Areas(NamedTuple):
 
 
 def area(table: ScoreTable) -> Any:
-    return np.vecdot(np.diff(table.fn), table.wins(True)) / (2 * table.positives * table.negatives)
+    value = np.vecdot(np.diff(table.fn), table.wins(True)) / (2 * table.positives * table.negatives)
+    return value if table.is_whole else _snapped(value)
+
+
+def _snapped(values: Any) -> Any:
+    """Products of fractional weights are rounded, which must not move an AUC off 0, 0.5 or 1."""
+    halves = np.rint(2 * values) / 2
+    return np.where(np.abs(values - halves) < 1e-13, halves, values)[()]
 
 
 def delong(table: ScoreTable) -> tuple[Any, Any]:
-    """The AUC and its variance for independent cases, read off a table or a stack of them."""
+    """The AUC and its variance for a simple random sample, read off a table or a stack of them."""
     value, variance = area(table), 0.0
     for positive, below, other in ((False, table.tn, table.positives), (True, table.fn, table.negatives)):
         own, wins = below.T[-1], table.wins(positive)
         wins -= (2 * other * value)[..., None]
-        pairs_within = np.where(own > 1, own * (own - 1), np.nan)
+        pairs_within = np.where(own > 1.5, own * (own - 1), np.nan)
         variance += np.vecdot(np.diff(below), np.square(wins, out=wins)) / (4 * other**2 * pairs_within)
     return value, variance
 
@@ -46,16 +53,18 @@ def table_areas(table: ScoreTable) -> Areas:
     return Areas(np.array([value]), np.array([[variance]]))
 
 
-def row_wins(table: ScoreTable, level: Ints, cases: Cases) -> Ints:
-    """DeLong's placements as whole numbers, in the narrowest type that holds them."""
-    wins = np.empty((len(table), 2), dtype=np.min_scalar_type(2 * cases.n))
+def row_wins(table: ScoreTable, level: Ints, cases: Cases) -> Ints | Floats:
+    """DeLong's placements times twice the other class's weight, in the narrowest type that holds them."""
+    dtype = np.min_scalar_type(int(2 * cases.weight_sum)) if table.is_whole else np.float64
+    wins = np.empty((len(table), 2), dtype=dtype)
     wins[:, 0], wins[:, 1] = table.wins(False), table.wins(True)
     return wins.ravel()[2 * level + cases.positive]
 
 
-def paired_areas(wins: Sequence[Ints], cases: Cases) -> Areas:
-    """DeLong's covariance of scores on the same cases; Obuchowski's with clusters."""
-    pairs = 2.0 * cases.positives * cases.negatives
+def paired_areas(wins: Sequence[Ints | Floats], cases: Cases) -> Areas:
+    """DeLong's covariance of scores on the same cases; Obuchowski's with clusters. Either takes sampling weights."""
+    negatives, positives = cases.weight_sums
+    pairs = 2 * positives * negatives
     blocks = [slice(start, start + BLOCK) for start in range(0, len(cases), BLOCK)]
 
     def block(rows: slice) -> Floats:
@@ -63,13 +72,14 @@ def paired_areas(wins: Sequence[Ints], cases: Cases) -> Areas:
 
     won = [block(rows) @ cases[rows].weighted(cases.positive[rows].astype(np.float64)) for rows in blocks]
     values = np.sum(won, axis=0) / pairs
-    expected = 2.0 * np.outer(values, [cases.positives, cases.negatives])
+    values = values if cases.is_whole else _snapped(values)
+    expected = 2.0 * np.outer(values, [positives, negatives])
     correction = np.array([units / (units - 1) if units > 1 else np.nan for units in cases.units])
     if cases.cluster is not None:
         sizes = cases.cluster_sizes
         totals = np.array([cases.by_class(cases.cluster, sizes.shape[1], each.astype(np.float64)) for each in wins])
         negative, positive = ((totals - expected[:, :, None] * sizes) / pairs).transpose(1, 0, 2)
-        clusters = np.count_nonzero(sizes.any(axis=0))
+        clusters = cases.unit_count
         across = negative @ positive.T * clusters / max(clusters - 1, 1)
         covariance = correction[0] * negative @ negative.T + correction[1] * positive @ positive.T + across + across.T
         return Areas(values, covariance, negative + positive)
@@ -77,12 +87,13 @@ def paired_areas(wins: Sequence[Ints], cases: Cases) -> Areas:
     for rows in blocks:
         side = cases.positive[rows].astype(np.intp)
         deviation = block(rows) - expected.take(side, axis=1)
-        covariance += (deviation * cases[rows].weighted(correction[side])) @ deviation.T
+        factor = correction[side] if cases.squares is None else correction[side] * cases.squares[rows]
+        covariance += (deviation * factor) @ deviation.T
     return Areas(values, covariance / pairs**2)
 
 
 def score_areas(table: ScoreTable, level: Ints, cases: Cases) -> Areas:
-    return table_areas(table) if cases.cluster is None else paired_areas([row_wins(table, level, cases)], cases)
+    return table_areas(table) if cases.is_simple else paired_areas([row_wins(table, level, cases)], cases)
 
 
 def mean_of_folds(folds: Sequence[Areas]) -> Areas:
@@ -147,7 +158,7 @@ def _score_limit(value: float, units: tuple[int, int], confidence: float) -> flo
 
 
 def chance_z(table: ScoreTable) -> Any:
-    """How far the AUC is from 0.5, by Mann and Whitney's variance: it holds in the far tail, where a screen works."""
+    """How far the AUC is from 0.5, in a simple random sample. Mann and Whitney's variance holds in the far tail."""
     n = table.positives + table.negatives
     shares = (np.diff(table.fn + table.tn).T / n).T
     variance = (1 - np.vecdot(shares, shares**2)) * n**2 / (12 * (n - 1) * table.positives * table.negatives)
@@ -155,9 +166,14 @@ def chance_z(table: ScoreTable) -> Any:
 
 
 def clustered_chance_z(table: ScoreTable, level: Ints, cases: Cases) -> float:
-    """The same rank statistic over its spread between clusters. Taken about zero, it is safe with few."""
-    assert cases.cluster is not None
+    """The same rank statistic over its spread between clusters, or weighted cases. About zero, it is safe with few."""
     below = table.fn + table.tn
-    ranks = (below[:-1] + below[1:] - cases.n)[level]
-    shares = np.bincount(cases.cluster, cases.weighted(ranks * (cases.positive - cases.positives / cases.n)))
-    return float(shares.sum() / np.linalg.norm(shares)) if shares.any() else math.nan
+    shares = (below[:-1] + below[1:] - below[-1])[level] * (cases.positive - table.positives / below[-1])
+    scatter = cases.scatter(shares)
+    return cases.total(shares) / math.sqrt(scatter) if scatter else math.nan
+
+
+def chance_p(table: ScoreTable, level: Ints, cases: Cases) -> float | None:
+    """Mann and Whitney's two-sided test of an AUC of 0.5, without continuity correction."""
+    with np.errstate(all="ignore"):
+        return finite(normal_p(chance_z(table) if cases.is_simple else clustered_chance_z(table, level, cases)))

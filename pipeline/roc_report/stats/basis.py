@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Flags, Floats
 from roc_report.stats.logistic import blocks, solve
 
 LOG_ODDS_GRID = 2.0**40
@@ -22,8 +22,9 @@ class Basis(NamedTuple):
     """Turns coefficients of `x` into coefficients of the kept raw columns."""
 
 
-def condition(x: Floats, training: Sequence[slice]) -> Basis:
-    """Works in place on raw columns, one to a row of `x`, whose first row is all ones."""
+def condition(x: Floats, training: Sequence[slice], weight: Floats | None = None) -> Basis:
+    """Works in place on raw columns, one to a row of `x`, whose first row is all ones. Weightless cases are ignored."""
+    present = None if weight is None or weight.all() else weight > 0
     to_raw = np.eye(len(x))
     noise = np.zeros(len(x))
 
@@ -38,28 +39,33 @@ def condition(x: Floats, training: Sequence[slice]) -> Basis:
         x[j] -= center
         to_raw[0, j] = -center
         noise[j] = 1e-14 * abs(center) / rescale(j)
-    kept, products = list(range(len(x))), gram(x, training)
+    kept, products = list(range(len(x))), gram(x, training, present)
     while weak := dependent(products[np.ix_(kept, kept)], 1e-6):
         # Products lose half the digits, so judge a nearly dependent column by its actual remainder.
         j, earlier = kept[weak[0]], kept[: weak[0]]
         floor = 1e-9 * np.sqrt(products[j, j] / products[0, 0]) + noise[j]
         for _ in range(2):
-            overlap = sum(x[earlier, rows] @ x[j, rows] for rows in blocks(training))
+            overlap = sum(x[earlier, rows] @ _among(x[j], rows, present) for rows in blocks(training))
             shares = solve(products[np.ix_(earlier, earlier)], np.asarray(overlap))
             for i, share in zip(earlier, shares, strict=True):
                 x[j] -= share * x[i]
             to_raw[:, j] -= to_raw[:, earlier] @ shares
             floor += np.abs(shares) @ noise[earlier]
-        if np.sqrt(gram(x[j : j + 1], training)[0, 0] / products[0, 0]) <= floor:
+        if np.sqrt(gram(x[j : j + 1], training, present)[0, 0] / products[0, 0]) <= floor:
             kept.remove(j)
         else:
             noise[j] /= rescale(j)
-            products = gram(x, training)
+            products = gram(x, training, present)
     return Basis(x if len(kept) == len(x) else x[kept], kept, to_raw[np.ix_(kept, kept)])
 
 
-def gram(x: Floats, spans: Sequence[slice]) -> Floats:
-    return sum((x[:, rows] @ x[:, rows].T for rows in blocks(spans)), np.zeros((len(x), len(x))))
+def gram(x: Floats, spans: Sequence[slice], present: Flags | None = None) -> Floats:
+    parts = (_among(x, rows, present) for rows in blocks(spans))
+    return sum((part @ part.T for part in parts), np.zeros((len(x), len(x))))
+
+
+def _among(x: Floats, rows: slice, present: Flags | None) -> Floats:
+    return x[..., rows] if present is None else x[..., rows] * present[rows]
 
 
 def dependent(products: Floats, tolerance: float) -> list[int]:

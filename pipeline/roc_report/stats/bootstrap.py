@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roc_report.stats.arrays import Floats, Ints
-from roc_report.stats.cases import Cases
+from roc_report.stats.cases import ROUNDING, Cases, summable
 from roc_report.stats.confusion import Confusion
 from roc_report.stats.rules import Rule
 from roc_report.stats.table import ScoreTable
@@ -42,11 +42,18 @@ def resampled_neighbors(
 ) -> tuple[Floats, Floats]:
     """For each resample, its scores just below and just above its best cut."""
     rng = np.random.default_rng(seed)
-    scheme = _Rows(table, rng) if cases.cluster is None else _Clusters(level, cases, rng)
+    scheme: _Rows | _Clusters
+    if cases.cluster is not None:
+        scheme = _Clusters(level, cases, rng)
+    else:
+        scheme = _Rows(table, rng) if table.is_whole and cases.is_simple else _WeightedRows(table, level, cases, rng)
+    is_whole = table.is_whole and cases.sampling is None
+    rule, rounding = rule.within_rounding(is_whole), 1e-15 if is_whole else ROUNDING
     # Small batches keep a long table's stretches in the cache; clusters share work across a batch.
     batch = 250 if len(table) > 4000 and cases.cluster is None else 2000
     found = [
-        _search(rule, len(table), *scheme.draw(min(batch, resamples - done))) for done in range(0, resamples, batch)
+        _search(rule, rounding, len(table), *scheme.draw(min(batch, resamples - done)))
+        for done in range(0, resamples, batch)
     ]
     first, last = np.concatenate(found, axis=1)
     lower = np.where(first > 0, table.scores[first - 1], -np.inf)
@@ -69,6 +76,33 @@ class _Rows:
 
         return before_middle(self.table.fn, s.fn_stop - s.fn_start), before_middle(
             self.table.tn, s.tn_stop - s.tn_start
+        )
+
+
+class _WeightedRows(_Rows):
+    """A stretch's weight is divided between its halves with the mean and variance that resampling cases gives.
+
+    The division is binomial, so with equal weights it is the ordinary bootstrap's exactly.
+    """
+
+    def __init__(self, table: ScoreTable, level: Ints, cases: Cases, rng: np.random.Generator) -> None:
+        super().__init__(table, rng)
+        self.squares = ScoreTable.of_counts(table.scores, cases.by_class(level, len(table), cases.sampling), False)
+
+    def _halve(self, s: Stretches, middle: Ints) -> tuple[Floats, Floats]:
+        def before_middle(below: Floats, squares: Floats, held: Floats) -> Floats:
+            left, whole = below[middle] - below[s.start], below[s.stop] - below[s.start]
+            left_variance, right_variance = squares[middle] - squares[s.start], squares[s.stop] - squares[middle]
+            with np.errstate(all="ignore"):
+                expected = left + (held - whole) * left_variance / (left_variance + right_variance)
+                share = np.where((left > 0) & (left < whole), np.fmin(np.fmax(expected / held, 0), 1), left > 0)
+                trials = share * (1 - share) * held * whole * (1 / left_variance + 1 / right_variance)
+            trials = np.rint(np.fmin(np.fmax(trials, 1), 1e15))
+            return summable(held * (self.rng.binomial(trials.astype(np.int64), share) / trials), below[-1])
+
+        return (
+            before_middle(self.table.fn, self.squares.fn, s.fn_stop - s.fn_start),
+            before_middle(self.table.tn, self.squares.tn, s.tn_stop - s.tn_start),
         )
 
 
@@ -114,16 +148,17 @@ class _Clusters:
 class _Best:
     """Each resample's best cut so far, and the first and last position that give its counts."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, rounding: float) -> None:
+        self.rounding = rounding
         self.value = np.full(size, -np.inf)
         self.fn, self.tn = np.zeros(size), np.zeros(size)
         self.first, self.last = np.zeros(size, dtype=np.int64), np.zeros(size, dtype=np.int64)
 
     def matched_by(self, resample: Ints, value: Floats, fn: Floats, tn: Floats) -> Ints:
         """Which of these are at least as good: by value, then sensitivity, then specificity."""
-        near = np.flatnonzero(value >= (self.value - _rounding(self.value))[resample])
+        near = np.flatnonzero(value >= (self.value - self._margin(self.value))[resample])
         at, value, fn, tn = resample[near], value[near], fn[near], tn[near]
-        higher = value - _rounding(value) > self.value[at]
+        higher = value - self._margin(value) > self.value[at]
         return near[higher | (fn < self.fn[at]) | ((fn == self.fn[at]) & (tn >= self.tn[at]))]  # type: ignore[no-any-return]
 
     def offer(self, resample: Ints, position: Ints, value: Floats, fn: Floats, tn: Floats) -> None:
@@ -140,12 +175,11 @@ class _Best:
             waiting = np.delete(waiting, turn)
             waiting = waiting[self.matched_by(resample[waiting], value[waiting], fn[waiting], tn[waiting])]
 
+    def _margin(self, value: Floats) -> Floats:
+        return self.rounding * np.maximum(np.abs(value), 1)
 
-def _rounding(value: Floats) -> Floats:
-    return 1e-15 * np.maximum(np.abs(value), 1)
 
-
-def _search(rule: Rule, levels: int, positives: Floats, negatives: Floats, halve: Halve) -> Ints:
+def _search(rule: Rule, rounding: float, levels: int, positives: Floats, negatives: Floats, halve: Halve) -> Ints:
     def confusion(resample: Ints, fn: Floats, tn: Floats) -> Confusion:
         return Confusion(positives[resample] - fn, negatives[resample] - tn, fn, tn)
 
@@ -153,13 +187,15 @@ def _search(rule: Rule, levels: int, positives: Floats, negatives: Floats, halve
         best.offer(resample, position, rule.values(confusion(resample, fn, tn)), fn, tn)
 
     every, none = np.arange(len(positives)), np.zeros(len(positives))
-    best = _Best(len(every))
+    best = _Best(len(every), rounding)
     s = Stretches(every, np.zeros_like(every), np.full_like(every, levels), none, none, positives, negatives)
     offer(every, s.start, none, none)
     offer(every, s.stop, positives, negatives)
     while True:
-        corner = confusion(s.resample, s.fn_start, s.tn_stop)
-        live = best.matched_by(s.resample, rule.ceiling(corner), s.fn_start, s.tn_stop)
+        ceiling = rule.ceiling(
+            confusion(s.resample, s.fn_start, s.tn_start), confusion(s.resample, s.fn_stop, s.tn_stop)
+        )
+        live = best.matched_by(s.resample, ceiling, s.fn_start, s.tn_stop)
         occupied = s.fn_stop[live] + s.tn_stop[live] > s.fn_start[live] + s.tn_start[live]
         live = live[occupied & (s.stop[live] - s.start[live] > 1)]
         if not len(live):

@@ -30,22 +30,19 @@ def logit(risk: Floats) -> Floats:
 
 def brier(log_odds: Floats, cases: Cases, confidence: float) -> Estimate:
     errors = np.square(probability(log_odds) - cases.positive)
-    value = cases.total(errors) / cases.n
+    value = cases.total(errors) / cases.weight_sum
     errors -= value
-    if cases.cluster is None:
-        scatter, units = cases.total(errors * errors), cases.n
-    else:
-        totals = np.bincount(cases.cluster, cases.weighted(errors))
-        scatter, units = float(totals @ totals), int(np.count_nonzero(cases.cluster_sizes.any(axis=0)))
-    if units < 2 or not scatter > 1e-24 * value**2 * cases.n:
+    se = np.sqrt(cases.variance_of_total(errors)) / cases.weight_sum
+    if not se > 1e-12 * value:
         return Estimate(value)
-    margin = normal_limit(confidence) * float(np.sqrt(scatter * units / (units - 1))) / cases.n
+    margin = normal_limit(confidence) * float(se)
     return Estimate(value, max(value - margin, 0), min(value + margin, 1))
 
 
 def intercept_and_slope(log_odds: Floats, cases: Cases, confidence: float) -> tuple[Estimate, Estimate]:
     """The intercept holds the slope at 1. Probabilities of exactly 0 or 1 have no log-odds and take no part."""
-    if not (usable := np.isfinite(log_odds)).all():
+    usable = np.isfinite(log_odds) if cases.weight is None else np.isfinite(log_odds) & (cases.weight > 0)
+    if not usable.all():
         log_odds, cases = log_odds[usable], cases[usable]
     if not cases.has_both:
         undefined = Undefined(reason="a class has no probability strictly between 0 and 1")
@@ -107,7 +104,7 @@ class RiskBins(NamedTuple):
         """A local linear fit of the outcome on the probability, with Gaussian weights."""
         _, sizes, risk, observed = self._merged(400)
         x = np.linspace(risk[0], risk[-1], 50)
-        width = max(risk[-1] - risk[0], 1e-12) * max(0.4 * self.table.positives**-0.2, 0.06)
+        width = max(risk[-1] - risk[0], 1e-12) * max(0.4 * max(self.cases.effective_sizes[1], 1) ** -0.2, 0.06)
         distance = (risk - x[:, None]) / width
         weights = sizes * np.exp(-(distance**2 - (distance**2).min(axis=1, keepdims=True)) / 2)
         weights /= weights.sum(axis=1, keepdims=True)
@@ -126,7 +123,7 @@ class RiskBins(NamedTuple):
         """Threshold probabilities, the net benefit of the model, and that of treating everyone."""
         wanted = np.linspace(0.01, 0.98, 60) * top
         # Treating everyone stops paying at the prevalence, which may lie below all of those.
-        if (prevalence := self.cases.positives / self.cases.n) < wanted[3]:
+        if (prevalence := self.table.positives / self.cases.weight_sum) < wanted[3]:
             wanted = np.r_[np.linspace(0.05, 3, 20) * prevalence, wanted]
         positions = np.unique(np.clip(self.edges.searchsorted(wanted), 1, BINS - 1))
         thresholds, benefit = self.edges[positions], METRICS["net_benefit"].value

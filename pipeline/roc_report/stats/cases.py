@@ -1,18 +1,43 @@
-"""Who the cases are: their class, how many each row stands for, and which rows share a subject."""
+"""Who the cases are: their class, what each row weighs, and which rows share a subject."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import InitVar, dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from roc_report.stats.arrays import Flags, Floats, Ints, Selection
+
+ROUNDING = 1e-9
+"""Shares of fractional weights that are closer than this count as equal."""
+
+
+def summable(weights: Floats, total: float) -> Floats:
+    """Rounded to 2⁻⁵¹ of their total, so that sums and differences of them are exact in any order."""
+    step = min(math.ldexp(1, math.frexp(total)[1] - 51), 1)
+    return np.rint(weights / step) * step
+
+
+def nearest_count(frequency: float) -> int:
+    """A half goes up, on whichever side of it rounding has left the sum."""
+    return math.floor(frequency + 0.5 + 1e-6)
 
 
 @dataclass(frozen=True)
 class Cases:
     positive: Flags
     weight: Floats | None = None
+    """Each row's total weight. It may be a fraction, or zero."""
     cluster: Ints | None = None
+    sampling: Floats | None = None
+    """The sampling weight of each single case, so that a row stands for weight / sampling cases."""
+    is_summable: InitVar[bool] = False
+
+    def __post_init__(self, is_summable: bool) -> None:
+        weight = self.sampling if self.weight is None else self.weight
+        if weight is not None and not is_summable:
+            object.__setattr__(self, "weight", summable(weight, float(weight.sum())))
 
     def __len__(self) -> int:
         return len(self.positive)
@@ -20,28 +45,67 @@ class Cases:
     def __getitem__(self, rows: Selection) -> "Cases":
         if isinstance(rows, slice) and rows.indices(len(self)) == (0, len(self), 1):
             return self
-        return Cases(
-            self.positive[rows],
-            None if self.weight is None else self.weight[rows],
-            None if self.cluster is None else self.cluster[rows],
-        )
+        columns: Any = [None if column is None else column[rows] for column in self._columns]
+        # Row numbers may repeat, and so raise the total.
+        return Cases(*columns[:4], is_summable=isinstance(rows, slice))  # type: ignore[misc]
 
     def without(self, rows: slice) -> "Cases":
-        columns = (self.positive, self.weight, self.cluster)
-        return Cases(*(None if column is None else np.delete(column, rows) for column in columns))  # type: ignore[arg-type]
+        return Cases(*(None if column is None else np.delete(column, rows) for column in self._columns))  # type: ignore[arg-type]
+
+    @property
+    def _columns(self) -> tuple[Any, ...]:
+        return self.positive, self.weight, self.cluster, self.sampling
+
+    def times(self, multiplicity: Floats | Ints | Flags) -> "Cases":
+        """Each row taken so many times: a resample, a training set, or one of several repeats."""
+        weight = self.weighted(np.asarray(multiplicity, dtype=np.float64))
+        return Cases(self.positive, weight, self.cluster, self.sampling)
+
+    @property
+    def is_simple(self) -> bool:
+        """A simple random sample, whose variances can be read off a score table."""
+        return self.cluster is None and self.sampling is None
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.weight is None or bool((self.weight == np.rint(self.weight)).all())
+
+    @cached_property
+    def frequency(self) -> Floats | None:
+        """The cases that each row stands for."""
+        if self.weight is None or self.sampling is None:
+            return self.weight
+        return np.divide(self.weight, self.sampling, out=np.zeros(len(self)), where=self.sampling > 0)  # type: ignore[no-any-return]
+
+    @cached_property
+    def squares(self) -> Floats | None:
+        """For each row, the sum of its cases' squared weights."""
+        return self.weight if self.weight is None or self.sampling is None else self.weight * self.sampling
 
     def count(self, rows: Flags) -> int:
-        return int(np.count_nonzero(rows) if self.weight is None else self.weight @ rows)
+        return int(np.count_nonzero(rows)) if self.frequency is None else nearest_count(self.frequency @ rows)
 
-    def total(self, values: Floats) -> float:
-        return float(values.sum() if self.weight is None else self.weight @ values)
+    def total(self, values: Floats | Flags) -> float:
+        if self.weight is None:
+            return float(np.count_nonzero(values) if values.dtype == bool else values.sum())
+        return float(self.weight @ values)
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.weight is None else values * self.weight
 
     @cached_property
+    def weight_sums(self) -> tuple[float, float]:
+        """Of the negatives, and of the positives."""
+        positive = self.total(self.positive)
+        return float(len(self) if self.weight is None else self.weight.sum()) - positive, positive
+
+    @property
+    def weight_sum(self) -> float:
+        return sum(self.weight_sums)
+
+    @cached_property
     def n(self) -> int:
-        return len(self) if self.weight is None else int(self.weight.sum())
+        return len(self) if self.frequency is None else self.positives + self.count(~self.positive)
 
     @cached_property
     def positives(self) -> int:
@@ -53,10 +117,10 @@ class Cases:
 
     @property
     def has_both(self) -> bool:
-        return 0 < self.positives < self.n
+        return min(self.weight_sums) > 0
 
     def by_class(self, bins: Ints, size: int, values: Floats | None = None) -> Floats:
-        """Rows (negatives, positives): the cases in each bin, or the sum of their `values`."""
+        """Rows (negatives, positives): the weight in each bin, or the weighted sum of its `values`."""
         weights = self.weight if values is None else self.weighted(values)
         cells = np.multiply(self.positive, size, dtype=np.intp)
         cells += bins
@@ -65,7 +129,7 @@ class Cases:
 
     @cached_property
     def cluster_sizes(self) -> Floats:
-        """Rows (negatives, positives): the cases of each cluster."""
+        """Rows (negatives, positives): the weight of each cluster."""
         assert self.cluster is not None
         return self.by_class(self.cluster, int(self.cluster.max(initial=0)) + 1)
 
@@ -76,3 +140,35 @@ class Cases:
             return self.negatives, self.positives
         with_negative, with_positive = np.count_nonzero(self.cluster_sizes, axis=1)
         return int(with_negative), int(with_positive)
+
+    @property
+    def unit_count(self) -> int:
+        return self.n if self.cluster is None else int(np.count_nonzero(self.cluster_sizes.any(axis=0)))
+
+    @cached_property
+    def effective_sizes(self) -> tuple[int, int]:
+        """Kish's numbers of negatives and of positives: as many equal cases would be as informative."""
+        if self.sampling is None or self.squares is None:
+            return self.negatives, self.positives
+        negative, positive = (
+            nearest_count(total**2 / (self.squares @ members)) if total else 0
+            for total, members in zip(self.weight_sums, (~self.positive, self.positive), strict=True)
+        )
+        return negative, positive
+
+    @property
+    def effective_units(self) -> tuple[int, int]:
+        """`units`, or the effective sizes where unequal sampling weights make those smaller."""
+        return min(self.units[0], self.effective_sizes[0]), min(self.units[1], self.effective_sizes[1])
+
+    def scatter(self, values: Floats) -> float:
+        """The sum over cases, or clusters, of the square of their weighted `values`."""
+        if self.cluster is None:
+            return float(values @ (values if self.squares is None else values * self.squares))
+        totals = np.bincount(self.cluster, self.weighted(values))
+        return float(totals @ totals)
+
+    def variance_of_total(self, deviations: Floats) -> float:
+        """Design-based, for values whose weighted sum is zero. NaN with a single unit."""
+        units = self.unit_count
+        return self.scatter(deviations) * units / (units - 1) if units > 1 else math.nan

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,11 +67,13 @@ def _equality(values: Floats, covariance: Floats) -> ChiSquare | None:
 
 def mcnemar(only_a: Flags, only_b: Flags, cases: Cases) -> tuple[int, int, float]:
     """The cases that only one model gets right, for each, and the p-value."""
-    for_a, for_b = cases.count(only_a), cases.count(only_b)
+    for_a, for_b = cases.total(only_a), cases.total(only_b)
     if not for_a + for_b:
         return 0, 0, 1.0
-    design_effect = 1.0
-    if cases.cluster is not None:
-        net = np.bincount(cases.cluster, cases.weighted(only_a - 1.0 * only_b))
-        design_effect = max(float(net @ net) / (for_a + for_b), 1)
-    return for_a, for_b, mcnemar_p(for_a / design_effect, for_b / design_effect)
+    design_effect = 1.0 if cases.is_simple else _paired_scatter(only_a - 1.0 * only_b, cases) / (for_a + for_b)
+    return cases.count(only_a), cases.count(only_b), mcnemar_p(for_a / design_effect, for_b / design_effect)
+
+
+def _paired_scatter(differences: Floats, cases: Cases) -> float:
+    """Clusters are never credited with more precision than separate cases have."""
+    return max(cases.scatter(differences), replace(cases, cluster=None).scatter(differences))

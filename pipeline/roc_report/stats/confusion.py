@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roc_report.stats.arrays import Flags, Floats
-from roc_report.stats.cases import Cases
+from roc_report.stats.cases import Cases, nearest_count
 
 
 class Confusion(NamedTuple):
@@ -36,21 +36,34 @@ class Confusion(NamedTuple):
     def with_cells(self, cells: Any) -> "Confusion":
         return Confusion(cells[0], cells[1], cells[2], cells[3], self.risk)
 
+    def at_prevalence(self, prevalence: Any) -> "Confusion":
+        """The same sensitivity and specificity, as shares of a population with this prevalence, if one is given."""
+        if prevalence is None:
+            return self
+        ill, well = prevalence / self.positives, (1 - prevalence) / self.negatives
+        return Confusion(self.tp * ill, self.fp * well, self.fn * ill, self.tn * well, self.risk)
+
 
 class Tally(NamedTuple):
     confusion: Confusion
     cluster_products: Floats | None = None
     """With clusters: the sum over clusters of the outer product of their four counts."""
+    squares: Floats | None = None
+    """With sampling weights: the sum of their squares in each cell."""
 
 
 def tally(called: Flags, cases: Cases, risk: float = math.nan) -> Tally:
-    tp = cases.count(called & cases.positive)
-    fp = cases.count(called) - tp
-    cells = np.array([tp, fp, cases.positives - tp, cases.negatives - fp], dtype=np.float64)
-    confusion = Confusion(cells[0], cells[1], cells[2], cells[3], risk)
+    """The cells are whole numbers that add up to the classes' sizes or, with sampling weights, sums of weights."""
+    tp = cases.total(called & cases.positive)
+    fp, (negatives, positives), squares = cases.total(called) - tp, cases.weight_sums, None
+    if cases.sampling is None:
+        tp, fp, negatives, positives = nearest_count(tp), nearest_count(fp), cases.negatives, cases.positives
+    else:
+        squares = cases.by_class(called.view(np.int8), 2, cases.sampling)[::-1, ::-1].T.ravel()
+    confusion = Confusion(*np.array([tp, fp, positives - tp, negatives - fp, risk], dtype=np.float64))
     if cases.cluster is None:
-        return Tally(confusion)
+        return Tally(confusion, None, squares)
     sizes = cases.cluster_sizes
     hits = cases.by_class(cases.cluster, sizes.shape[1], called.astype(np.float64))
     by_cluster = np.concatenate([hits[::-1], (sizes - hits)[::-1]])
-    return Tally(confusion, by_cluster @ by_cluster.T)
+    return Tally(confusion, by_cluster @ by_cluster.T, squares)

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from roc_report.stats.arrays import Floats
+from roc_report.stats.cases import ROUNDING
 from roc_report.stats.distributions import wilson
 from roc_report.stats.table import ScoreTable
 
@@ -73,7 +74,8 @@ def precision_recall_curve(tables: Sequence[ScoreTable]) -> tuple[Floats, Floats
     recall = np.linspace(0, 1, 101)
     precisions = []
     for table in tables:
-        reached = np.maximum(np.ceil(recall * table.positives - 1e-9), 1)
-        at = table.confusion(table.fn.searchsorted(np.maximum(table.positives - reached, 0), "right") - 1)
+        missed = (1 - recall + (1e-14 if table.is_whole else ROUNDING)) * table.positives
+        beyond = np.minimum(table.fn.searchsorted(missed, "right"), table.fn.searchsorted(table.positives))
+        at = table.confusion(beyond - 1)
         precisions.append(at.tp / (at.tp + at.fp))
     return recall, np.mean(precisions, axis=0)

@@ -28,7 +28,7 @@ def firth(problem: Regression, start: Floats | None = None) -> Solution:
     while steps < MOST_STEPS:
         steps += 1
         step = _direction(gradient, inverse, past)
-        if step @ gradient < max(1e-16, 1e-24 * problem.cases.n):
+        if step @ gradient < max(1e-16, 1e-24 * problem.cases.weight_sum):
             break
         for _ in range(50):
             there = _point(problem, here.beta + step)

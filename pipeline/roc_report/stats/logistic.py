@@ -72,6 +72,14 @@ class Regression:
         rarer = odds * likelier
         return Residuals(sign * np.maximum(rarer, likelier * (against > 0)), rarer * likelier, against, likelier)
 
+    def longest_move(self, step: Floats) -> float:
+        """Of any case's log-odds."""
+        weight = self.cases.weight
+        return max(
+            float(np.abs(step @ self.x[:, rows]).max(where=True if weight is None else weight[rows] > 0, initial=0))
+            for rows in blocks(self.spans)
+        )
+
     def sums(self, beta: Floats) -> Sums:
         deviance, gradient, information = 0.0, np.zeros(len(beta)), np.zeros((len(beta), len(beta)))
         for rows in blocks(self.spans):
@@ -133,7 +141,9 @@ def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> S
     """
     # The error left after a step is about its square.
     settled = 1e-7 if problem.size <= BLOCK else 1e-4
-    no_gain = max(1e-10, 1e-15 * problem.cases.n)
+    weight = problem.cases.weight
+    lightest = 1.0 if weight is None else float(weight.min(where=weight > 0, initial=1))
+    no_gain = max(1e-10 * lightest, 1e-15 * problem.cases.weight_sum)
     counted = 0
     for steps in range(1, most_steps + 1):
         try:
@@ -146,8 +156,7 @@ def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> S
         if np.abs(step).sum() < settled:
             return Solution(beta + step, sums.deviance - gain, counted or steps, False)
         if gain < no_gain:
-            moved = max(np.abs(step @ problem.x[:, rows]).max() for rows in blocks(problem.spans))
-            return Solution(beta + step, sums.deviance - gain, counted or steps, bool(moved > 0.5))
+            return Solution(beta + step, sums.deviance - gain, counted or steps, problem.longest_move(step) > 0.5)
         if not beta.any() and problem.offset is None:
             # This lands where R's first iteration does.
             step *= (math.log(3) + 4 / 3) / 2
@@ -157,7 +166,7 @@ def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> S
                 break
             step /= 2
         beta, sums = beta + step, trial
-        if sums.deviance < 2 * math.log(2) and problem.offset is None:
+        if sums.deviance < 2 * math.log(2) * lightest and problem.offset is None:
             # No case can be on the wrong side of a probability of one half.
             return Solution(beta, 0.0, steps, True)
     return Solution(beta, sums.deviance, most_steps, True)
@@ -165,9 +174,9 @@ def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> S
 
 class Spread(NamedTuple):
     covariance: Floats
-    """The inverse information or, with clusters, the sandwich. NaN where rounding has left no information."""
+    """The inverse information or, with clusters or sampling weights, the sandwich. NaN with no information left."""
     design_df: float
-    """The sum of the coefficients' design effects: their number, without clusters."""
+    """The sum of the coefficients' design effects: their number, in a simple random sample."""
 
 
 def spread(problem: Regression, beta: Floats, information: Floats) -> Spread:
@@ -175,13 +184,24 @@ def spread(problem: Regression, beta: Floats, information: Floats) -> Spread:
         inverse = solve(information, np.eye(len(beta)))
     except np.linalg.LinAlgError:
         return Spread(np.full_like(information, np.nan), len(beta))
-    if problem.cases.cluster is None:
+    if problem.cases.is_simple:
         return Spread(inverse, len(beta))
-    rows = np.r_[tuple(problem.spans)]
-    cases = problem.cases[rows]
-    assert cases.cluster is not None
-    response = cases.weighted(np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.spans)]))
-    scores = np.array([np.bincount(cases.cluster, column[rows] * response) for column in problem.x])
-    clusters = np.count_nonzero(cases.cluster_sizes.any(axis=0))
-    scatter = scores @ scores.T * (clusters / (clusters - 1) if clusters > 1 else np.nan)
+    scatter = _score_covariance(problem, beta)
     return Spread(inverse @ scatter @ inverse, float(np.trace(inverse @ scatter)))
+
+
+def _score_covariance(problem: Regression, beta: Floats) -> Floats:
+    rows = problem.spans[0] if len(problem.spans) == 1 else np.r_[tuple(problem.spans)]
+    cases, scatter = problem.cases[rows], np.zeros((len(beta), len(beta)))
+    if cases.cluster is None:
+        assert problem.cases.squares is not None
+        for at in blocks(problem.spans):
+            scores = problem.x[:, at] * (problem.residuals(beta, at).response * np.sqrt(problem.cases.squares[at]))
+            scatter += scores @ scores.T
+    else:
+        response = np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.spans)])
+        response = cases.weighted(response)
+        scores = np.array([np.bincount(cases.cluster, column[rows] * response) for column in problem.x])
+        scatter = scores @ scores.T
+    units = cases.unit_count
+    return scatter * (units / (units - 1) if units > 1 else np.nan)

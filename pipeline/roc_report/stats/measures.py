@@ -1,4 +1,4 @@
-"""Metrics of one confusion matrix as estimates, with intervals that allow for clusters."""
+"""Metrics of one confusion matrix as estimates, with intervals that allow for clusters and sampling weights."""
 
 from collections.abc import Iterable
 
@@ -27,14 +27,18 @@ def _estimate(name: str, tally: Tally, confidence: float) -> Estimate:
 
 def _effective(tally: Tally, statistic: Formula) -> Confusion:
     """The counts divided by the design effect: as many independent cases as would be equally informative."""
-    confusion, products = tally
-    if products is None:
+    confusion, products, squares = tally
+    if products is None and squares is None:
         return confusion
     cells, slopes = confusion.cells, gradient(statistic, confusion)
     if not slopes**2 @ cells > 1e-28:
         # A share of 0 or 1 shows no variation, so count each cluster's cases as fully alike.
         slopes = 1.0 * (gradient(statistic, confusion.with_cells(cells + 0.5)) != 0)
-    return confusion.with_cells(cells / np.fmax(slopes @ products @ slopes / (slopes**2 @ cells), 1))
+    variance = slopes**2 @ (cells if squares is None else squares)
+    if products is not None:
+        variance = np.fmax(slopes @ products @ slopes, variance)
+    design_effect = variance / (slopes**2 @ cells)
+    return confusion.with_cells(cells / design_effect) if design_effect > 0 else confusion
 
 
 def at_prevalence(metrics: dict[str, Estimate], prevalence: float) -> dict[str, Estimate]:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from roc_report.stats.arrays import Floats, Ints
-from roc_report.stats.cases import Cases
-from roc_report.stats.confusion import Confusion
+from roc_report.stats.cases import ROUNDING, Cases
 from roc_report.stats.rules import Rule
 from roc_report.stats.table import ScoreTable, tabulate
 
@@ -19,6 +19,7 @@ BINS = 1 << 14
 
 def best_positions(rule: Rule, table: ScoreTable) -> list[int]:
     """The equal optima, most sensitive first. A cut that another beats or equals on both errors is none."""
+    rule = rule.within_rounding(table.is_whole)
     start, stop = _window(rule, table, math.isqrt(len(table)) // 4) if len(table) > DENSE else (0, len(table))
     values = rule.values(table.confusion(slice(start, stop + 1)))
     shortlist = start + np.flatnonzero(values >= _nearly(values.max()))
@@ -27,6 +28,8 @@ def best_positions(rule: Rule, table: ScoreTable) -> list[int]:
     # Of cuts with equal sensitivity keep the last, then of those with equal specificity the first.
     shortlist = shortlist[np.diff(table.fn[shortlist], append=np.inf) > 0]
     shortlist = shortlist[np.diff(table.tn[shortlist], prepend=-np.inf) > 0]
+    if not table.is_whole:
+        return shortlist.tolist()  # type: ignore[no-any-return]
     exact = [rule.exact(cells) for cells in table.confusion(shortlist).cells.T]
     best = max(exact)
     return [position for position, value in zip(shortlist.tolist(), exact, strict=True) if value == best]
@@ -34,7 +37,7 @@ def best_positions(rule: Rule, table: ScoreTable) -> list[int]:
 
 def best_in_stack(rule: Rule, tables: ScoreTable) -> list[list[int]]:
     """`best_positions` for each table. Only those with a close call are settled one by one."""
-    values, below = rule.values(tables.confusion()), tables.fn + tables.tn
+    values, below = rule.within_rounding(tables.is_whole).values(tables.confusion()), tables.fn + tables.tn
     values[:, 1:][np.diff(below) == 0] = -np.inf
     clear = np.count_nonzero(values >= _nearly(values.max(axis=1, keepdims=True)), axis=1) == 1
     found = [[leader] for leader in values.argmax(axis=1).tolist()]
@@ -54,11 +57,14 @@ def table_for_search(rules: Sequence[Rule], scores: Floats, cases: Cases) -> Sco
         block = slice(start, start + 8 * BINS)
         bins[block] = (scores[block] - lowest) * ((BINS - 1) / (highest - lowest))
         counts += cases[block].by_class(bins[block], BINS)
-    start, stop = _hopeful(rules, ScoreTable.of_counts(np.arange(BINS, dtype=np.float64), counts))
+    start, stop = _candidate_bins(
+        rules, ScoreTable.of_counts(np.arange(BINS, dtype=np.float64), counts, cases.is_whole)
+    )
     rows = np.flatnonzero((bins >= start) & (bins < stop))
     near = tabulate(scores[rows], cases[rows])[0]
     below, above = counts[:, :start].sum(axis=1), counts[:, stop:].sum(axis=1)
-    return ScoreTable.of_counts(np.r_[-np.inf, near.scores, np.inf], np.column_stack([below, near.counts, above]))
+    counts = np.column_stack([below, near.counts, above])
+    return ScoreTable.of_counts(np.r_[-np.inf, near.scores, np.inf], counts, cases.is_whole)
 
 
 def table_without(rules: Sequence[Rule], table: ScoreTable, level: Ints, cases: Cases) -> ScoreTable:
@@ -67,16 +73,16 @@ def table_without(rules: Sequence[Rule], table: ScoreTable, level: Ints, cases: 
         return table.without(level, cases)
     stride = len(table) // BINS
     edges = np.append(np.arange(0, len(table), stride), len(table))
-    start, stop = edges[list(_hopeful(rules, table.at(edges).without(level // stride, cases)))]
+    start, stop = edges[list(_candidate_bins(rules, table.at(edges).without(level // stride, cases)))]
     positions = np.arange(start - (start > 0), stop + 1 + (stop < len(table)))
     positions[[0, -1]] = 0, len(table)
     return table.at(positions).without(np.clip(level, start - 1, stop) - (start - (start > 0)), cases)
 
 
-def _hopeful(rules: Sequence[Rule], coarse: ScoreTable) -> tuple[int, int]:
+def _candidate_bins(rules: Sequence[Rule], coarse: ScoreTable) -> tuple[int, int]:
     """The bins that may hold an optimum, and one more occupied bin on each side so that its neighbors are real."""
-    windows = [_window(rule, coarse, 1) for rule in rules]
-    numbered = ScoreTable(np.arange(len(coarse), dtype=np.float64), coarse.fn, coarse.tn)
+    windows = [_window(rule.within_rounding(coarse.is_whole), coarse, 1) for rule in rules]
+    numbered = replace(coarse, scores=np.arange(len(coarse), dtype=np.float64))
     first = max(numbered.neighbors(min(start for start, _ in windows))[0], 0)
     last = min(numbered.neighbors(max(stop for _, stop in windows))[1], len(coarse) - 1)
     return int(first), int(last) + 1
@@ -85,11 +91,10 @@ def _hopeful(rules: Sequence[Rule], coarse: ScoreTable) -> tuple[int, int]:
 def _window(rule: Rule, table: ScoreTable, stride: int) -> tuple[int, int]:
     """The positions between which every optimum lies, judged from every `stride`th."""
     edges = np.append(np.arange(0, len(table), stride), len(table))
-    cuts = table.confusion(edges)
-    ceiling = rule.ceiling(Confusion(cuts.tp[:-1], cuts.fp[1:], cuts.fn[:-1], cuts.tn[1:]))
-    hopeful = np.flatnonzero(ceiling >= _nearly(rule.values(cuts).max()))
-    return int(edges[hopeful[0]]), int(edges[hopeful[-1] + 1])
+    ceiling = rule.ceiling(table.confusion(edges[:-1]), table.confusion(edges[1:]))
+    candidates = np.flatnonzero(ceiling >= _nearly(rule.values(table.confusion(edges)).max()))
+    return int(edges[candidates[0]]), int(edges[candidates[-1] + 1])
 
 
 def _nearly(value: Any) -> Any:
-    return value - 1e-12 * np.maximum(1, abs(value))
+    return value - ROUNDING * np.maximum(1, abs(value))

@@ -1,12 +1,12 @@
-"""The score table: distinct scores in order, with the cases of each class below each. Higher is positive."""
+"""The score table: distinct scores in order, with the weight of each class below each. Higher is positive."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from roc_report.stats.arrays import Floats, Ints
-from roc_report.stats.cases import Cases
+from roc_report.stats.cases import ROUNDING, Cases
 from roc_report.stats.confusion import Confusion
 
 
@@ -21,20 +21,24 @@ class ScoreTable:
     fn: Floats
     """At each position, the positives below it."""
     tn: Floats
+    is_whole: bool = True
+    """Whether all weights are whole numbers. If not, ties between cuts are judged within rounding."""
 
     @classmethod
-    def of_counts(cls, scores: Floats, counts: Floats | Ints) -> "ScoreTable":
+    def of_counts(cls, scores: Floats, counts: Floats | Ints, is_whole: bool | None = None) -> "ScoreTable":
+        if is_whole is None:
+            is_whole = bool((counts == np.rint(counts)).all())
         below = np.zeros((2, len(scores) + 1))
         for running, each in zip(below, counts, strict=True):
             # Running sums are several times quicker in integers.
-            running[1:] = each.astype(np.int64, copy=False).cumsum()
-        return cls(scores, below[1], below[0])
+            running[1:] = (each.astype(np.int64, copy=False) if is_whole else each).cumsum()
+        return cls(scores, below[1], below[0], is_whole)
 
     def __len__(self) -> int:
         return len(self.scores)
 
     def __getitem__(self, member: int) -> "ScoreTable":
-        return ScoreTable(self.scores[member], self.fn[member], self.tn[member])
+        return ScoreTable(self.scores[member], self.fn[member], self.tn[member], self.is_whole)
 
     @property
     def positives(self) -> Any:
@@ -65,20 +69,20 @@ class ScoreTable:
 
     def without(self, level: Ints, cases: Cases) -> "ScoreTable":
         """Take some of the table's own rows off, with no new sort."""
-        part = ScoreTable.of_counts(self.scores, cases.by_class(level, len(self)))
-        return ScoreTable(self.scores, np.subtract(self.fn, part.fn, part.fn), np.subtract(self.tn, part.tn, part.tn))
+        part = ScoreTable.of_counts(self.scores, cases.by_class(level, len(self)), self.is_whole and cases.is_whole)
+        return replace(part, fn=np.subtract(self.fn, part.fn, part.fn), tn=np.subtract(self.tn, part.tn, part.tn))
 
     def at(self, positions: Ints) -> "ScoreTable":
         """Only these cuts, the first and last among them. Each merged stretch takes its lowest score."""
-        return ScoreTable(self.scores[positions[:-1]], self.fn[positions], self.tn[positions])
+        return ScoreTable(self.scores[positions[:-1]], self.fn[positions], self.tn[positions], self.is_whole)
 
     def reversed(self) -> "ScoreTable":
         """The table of the negated scores."""
         above = self.confusion()
-        return ScoreTable(-self.scores[::-1], above.tp[::-1], above.fp[::-1])
+        return ScoreTable(-self.scores[::-1], above.tp[::-1], above.fp[::-1], self.is_whole)
 
     def quantiles(self, below: Floats, shares: Any) -> Floats:
-        return quantiles(self.scores, below[1:], shares)
+        return (_count_quantiles if self.is_whole else quantiles)(self.scores, below[1:], shares)
 
     def wins(self, positive: bool) -> Floats:
         """For a case of one class at each level: twice the cases of the other class that it beats."""
@@ -88,7 +92,17 @@ class ScoreTable:
         return np.subtract(2 * self.fn[..., -1:], doubled, out=doubled)
 
 
-def quantiles(ordered: Floats, running_count: Floats, shares: Any) -> Floats:
+def quantiles(ordered: Floats, running_weight: Floats, shares: Any) -> Floats:
+    """Weights that are not counts have no ranks to interpolate between, so they invert the distribution function."""
+    total, counts = running_weight[-1], np.rint(running_weight)
+    if np.abs(counts - running_weight).max() <= ROUNDING * total:
+        return _count_quantiles(ordered, counts, shares)
+    lower = running_weight.searchsorted(np.maximum(np.asarray(shares) - ROUNDING, 0) * total, "right")
+    upper = running_weight.searchsorted(np.minimum(np.asarray(shares) + ROUNDING, 1) * total, "left")
+    return ordered[lower] / 2 + ordered[upper] / 2  # type: ignore[no-any-return]
+
+
+def _count_quantiles(ordered: Floats, running_count: Floats, shares: Any) -> Floats:
     """Of values that repeat, as R's and numpy's default would give them."""
     rank = np.asarray(shares) * (running_count[-1] - 1)
     lower, upper = (ordered[running_count.searchsorted(at, "right")] for at in (np.floor(rank), np.ceil(rank)))
@@ -99,7 +113,8 @@ def tabulate(scores: Floats | Ints, cases: Cases) -> tuple[ScoreTable, Ints]:
     """The table, and each row's level in it. Integer scores are levels of an earlier table."""
     if scores.dtype.kind == "i" and (size := int(scores.max(initial=0)) + 1) <= 2 * len(scores):
         level: Any = scores
-        return ScoreTable.of_counts(np.arange(size, dtype=np.float64), cases.by_class(level, size)), level
+        counts = cases.by_class(level, size)
+        return ScoreTable.of_counts(np.arange(size, dtype=np.float64), counts, cases.is_whole), level
     order, ordered = _sorted(scores.astype(np.float64, copy=False))
     is_start = np.ones(len(scores) + 1, dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:-1])
@@ -108,12 +123,13 @@ def tabulate(scores: Floats | Ints, cases: Cases) -> tuple[ScoreTable, Ints]:
     level = np.empty(len(scores), dtype=np.int32)
     level[order] = is_start[:-1].cumsum(dtype=np.int32) - 1
     positive = cases.positive[order]
-    weight = True if cases.weight is None else cases.weight[order].astype(np.int64)
+    weight = True if cases.weight is None else cases.weight[order]
     del order
     below = np.zeros((2, len(distinct) + 1))
+    dtype = np.min_scalar_type(len(cases)) if cases.weight is None else np.float64
     for running, members in zip(below, (~positive, positive), strict=True):
-        running[1:] = (members * weight).cumsum(dtype=np.min_scalar_type(cases.n))[is_start[1:]]
-    return ScoreTable(distinct, below[1], below[0]), level
+        running[1:] = (members * weight).cumsum(dtype=dtype)[is_start[1:]]
+    return ScoreTable(distinct, below[1], below[0], cases.is_whole), level
 
 
 def _sorted(scores: Floats) -> tuple[Ints, Floats]:
@@ -142,6 +158,8 @@ def _sorted(scores: Floats) -> tuple[Ints, Floats]:
 
 def stack(columns: Floats, cases: Cases) -> ScoreTable:
     """The tables of many short columns at once, each with a level for every row. NaN counts for nothing."""
+    if cases.weight is not None and not cases.weight.all():
+        columns = np.where(cases.weight > 0, columns, np.nan)
     order = columns.argsort(axis=1)
     ordered = np.take_along_axis(columns, order, axis=1)
     known = ~np.isnan(ordered)
@@ -150,6 +168,8 @@ def stack(columns: Floats, cases: Cases) -> ScoreTable:
     ends_a_tie[:, :-1] = ordered[:, :-1] != ordered[:, 1:]
     below = np.zeros((2, len(columns), len(cases) + 1))
     for running, members in zip(below, (~cases.positive, cases.positive), strict=True):
-        counts = cases.weighted(members.astype(np.float64)).astype(np.int64)[order] * known
+        counts = (
+            cases.weighted(members.astype(np.float64)).astype(np.int64 if cases.is_whole else np.float64)[order] * known
+        )
         running[:, 1:] = np.maximum.accumulate(counts.cumsum(axis=1) * ends_a_tie, axis=1)
-    return ScoreTable(ordered, below[1], below[0])
+    return ScoreTable(ordered, below[1], below[0], cases.is_whole)
