@@ -2,14 +2,15 @@
 
     python benchmarks/speed.py [WORK...]      # default: all of them
 
-Needs scikit-learn and matplotlib, and Debian's r-cran-proc r-cran-rmarkdown r-cran-ggplot2 r-cran-data.table pandoc.
+System time and page faults stand in brackets after each time. Needs scikit-learn and matplotlib, and Debian's
+r-cran-proc r-cran-rmarkdown r-cran-ggplot2 r-cran-data.table r-cran-rms r-cran-glmnet pandoc.
 """
 
 import statistics
 import sys
 
 import synthetic
-from timing import HERE, RUN_REPORT, SCRATCH, each_and_together, measure, prepare, write_config
+from timing import HERE, RUN_REPORT, SCRATCH, Cost, each_and_together, measure, prepare, write_config
 
 TUMOURS = [HERE.parent / "data/breast_cancer.csv", "diagnosis", "M"]
 TWO_COLUMNS = ["radius_mean", "compactness_mean"]
@@ -41,16 +42,11 @@ def race(work, command, peers, rounds, status=0):
     for _ in range(rounds):
         times["ours"].append(measure(command, status))
         for name, commands in peers.items():
-            runs = [measure(each) for each in commands]
-            times[name].append((sum(seconds for seconds, _ in runs), max(memory for _, memory in runs)))
-    typical = {name: [statistics.median(column) for column in zip(*runs, strict=True)] for name, runs in times.items()}
-    seconds, memory = typical.pop("ours")
-    for name, (peer_seconds, peer_memory) in typical.items():
-        print(
-            f"| {work} | {seconds:.2f} s, {memory / 1e9:.2f} GB | {name} | {peer_seconds:.2f} s, "
-            f"{peer_memory / 1e9:.2f} GB | {peer_seconds / seconds:.1f}x |",
-            flush=True,
-        )
+            times[name].append(Cost.in_turn(map(measure, commands)))
+    typical = {name: Cost(*map(statistics.median, zip(*runs, strict=True))) for name, runs in times.items()}
+    own = typical.pop("ours")
+    for name, peer in typical.items():
+        print(f"| {work} | {own} | {name} | {peer} | {peer.seconds / own.seconds:.1f}x |", flush=True)
 
 
 def small():
@@ -69,6 +65,17 @@ def ten_million():
     study = data_file("ten_million.parquet", 10_000_000, 8)
     config = write_config(SCRATCH / "ten_million.yaml", study[0], each_and_together(EIGHT_COLUMNS))
     race("10,000,000 x 8, Parquet", ours(config), {"scikit-learn": [scikit(study, EIGHT_COLUMNS)]}, 1)
+
+
+def model_study():
+    study = data_file("study.csv", 2000, 20)
+    models = [
+        {"name": "plain", "logistic": "all", "optimism": 500},
+        {"name": "lasso", "logistic": "all", "penalty": "lasso"},
+    ]
+    config = write_config(SCRATCH / "study.yaml", study[0], models, validation={"folds": 10, "repeats": 5})
+    peers = {"rms and glmnet, no report": [["Rscript", HERE / "peers/rms_glmnet_study.R", *study]]}
+    race("Model study, 2,000 x 20", ours(config), peers, 3)
 
 
 def screen():
@@ -95,10 +102,10 @@ def answers():
 
 
 if __name__ == "__main__":
-    works = {work.__name__: work for work in (small, answers, million, ten_million, screen, twenty)}
+    works = {work.__name__: work for work in (small, answers, million, ten_million, model_study, screen, twenty)}
     if unknown := set(sys.argv[1:]) - works.keys():
         raise SystemExit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join(works)}.")
     prepare()
-    print("| Work | roc-report | Peer | Its time | Ratio |\n|---|--:|---|--:|--:|")
+    print("| Work | roc-report (system time, page faults) | Peer | Its time | Ratio |\n|---|--:|---|--:|--:|")
     for name in sys.argv[1:] or works:
         works[name]()

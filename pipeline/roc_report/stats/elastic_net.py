@@ -10,8 +10,8 @@ from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.proximal import Batch, wrong_class
 
-EXACT, ROUGH = 1e-15, 1e-6
-"""The mean log-loss that a last step may still gain: in a fit that is reported, and on the way to one."""
+EXACT, ROUGH = 1e-14, 2e-5
+"""The share of the null log-loss that a last step may still gain: in a fit that is reported, and on the way."""
 FEW_COLUMNS = 40
 """Up to here, a lasso gains nothing by setting columns aside."""
 CANDIDATES = 12
@@ -40,6 +40,7 @@ class PenalizedRegression:
         self.x, self.center, self.spread = _standardized(x, self.weight)
         self.x *= np.where(cases.positive, 1.0, -1.0)
         prevalence = self.weight @ cases.positive
+        self.null_loss = -sum(share * math.log(share) for share in (prevalence, 1 - prevalence))
         slopes = self.x[1:] @ (self.weight * np.abs(cases.positive - prevalence))
         # As in glmnet: where the lasso keeps nothing, and a thousand times that for ridge.
         self.largest = max(float(np.abs(slopes).max(initial=0)), 1e-10) * (1 if lasso else 1000)
@@ -47,7 +48,7 @@ class PenalizedRegression:
 
     def lambdas(self, positions: Ints | None = None) -> Floats:
         """glmnet's hundred values, or those at some positions of the same sequence."""
-        return self.largest * self.ratio ** (np.arange(100) if positions is None else positions)
+        return np.asarray(self.largest * self.ratio ** (np.arange(100) if positions is None else positions))
 
     def fit(self, strength: float) -> Floats:
         return np.asarray(self.path([strength])[0])
@@ -58,10 +59,10 @@ class PenalizedRegression:
         for strength in lambdas:
             # A lasso is quickest when it gains a few columns at a time.
             while self.lasso and (above := above / 2) > strength:
-                fits.minimize(above, 100 * ROUGH)
-            fits.minimize(above := strength, tolerance)
+                fits.minimize(above, 10 * ROUGH * self.null_loss)
+            fits.minimize(above := strength, tolerance * self.null_loss)
             found.append(fits.coefficients()[0])
-        beta = np.array(found) / self.spread
+        beta: Floats = np.array(found) / self.spread
         beta[:, 0] -= beta @ self.center
         return beta
 
@@ -74,9 +75,9 @@ class PenalizedRegression:
         positions: list[int] = []
         deviance: list[float] = []
         for position in self._positions():
-            fits.minimize(self.largest * self.ratio**position, ROUGH)
+            fits.minimize(self.largest * self.ratio**position, ROUGH * self.null_loss)
             positions.append(position)
-            deviance.append(2 * self.weight @ np.logaddexp(0, -fits.margins().take(own)))
+            deviance.append(2 * float(self.weight @ np.logaddexp(0, -fits.margins().take(own))))
             if _settled(deviance, len(fold)):
                 break
         best = self.largest * self.ratio ** _lowest(positions, deviance)
@@ -186,7 +187,7 @@ class _WorkingSets(_Fits):
             self._choose_columns(strength)
             super().minimize(strength, tolerance)
             self.slopes = self._slopes(self.margins())
-            outside = self.slopes > strength * (1 + math.sqrt(tolerance) * 10)
+            outside = self.slopes > strength * (1 + math.sqrt(tolerance))
             np.put_along_axis(outside, self.columns, False, axis=1)
             if not outside.any():
                 return

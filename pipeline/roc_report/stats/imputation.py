@@ -66,13 +66,17 @@ def normal_model(x: Floats, weight: Floats | None, cases: float) -> NormalModel:
     mean, covariance = np.zeros(len(x)), np.eye(len(x))
     for _ in range(MOST_STEPS):
         expected = np.where(gaps, 0, z - mean[:, None])
-        uncertainty = _expect(expected, patterns, np.linalg.inv(covariance), weight)
+        uncertainty = _expect(expected, patterns, _inverse(covariance), weight)
         total, products = _moments(expected + mean[:, None], weight)
         before, mean = (mean, covariance), total + whole_sum
         covariance = products + whole_products + uncertainty - np.outer(mean, mean) + ridge
         if max(np.abs(mean - before[0]).max(), np.abs(covariance - before[1]).max()) < SETTLED:
             break
-    return NormalModel(center + deviation * mean, deviation, np.asarray(np.linalg.inv(covariance), dtype=np.float64))
+    return NormalModel(center + deviation * mean, deviation, _inverse(covariance))
+
+
+def _inverse(covariance: Floats) -> Floats:
+    return np.asarray(np.linalg.inv(covariance), dtype=np.float64)
 
 
 def _moments(z: Floats, weight: Floats) -> tuple[Floats, Floats]:

@@ -135,7 +135,7 @@ def quadratic_lasso(information: Floats, score: Floats, start: Floats, threshold
         sign[fits] *= staying
         slope[fits] -= (curvature @ move[:, :, None])[:, :, 0]
         arrived[fits] = ~crossing.any(axis=1)
-    return beta
+    return np.asarray(beta)
 
 
 def _solve(matrices: Floats, right: Floats) -> Floats:
