@@ -10,7 +10,7 @@ from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.proximal import Batch, wrong_class
 
-EXACT, ROUGH = 1e-14, 2e-5
+EXACT, ROUGH = 1e-14, 1e-5
 """The share of the null log-loss that a last step may still gain: in a fit that is reported, and on the way."""
 FEW_COLUMNS = 40
 """Up to here, a lasso gains nothing by setting columns aside."""
