@@ -1,3 +1,6 @@
+# Builds configs/ every night, keeps the history, publishes the site and writes the job's summary.
+# To use it in your own repository, copy it unchanged and pin roc-report in .github/roc-report.txt (docs/builds.md).
+# In a public repository, GitHub stops a schedule after 60 days without activity.
 name: Reports
 
 on:
@@ -16,12 +19,12 @@ jobs:
     outputs:
       status: ${{ steps.build.outputs.status }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - name: Install
-        run: pip install --quiet --constraint .ci/versions.txt .
+        run: pip install --quiet --requirement .github/roc-report.txt
       # A branch, since a cache or an artifact would expire.
       - name: Fetch the history
         run: |
@@ -50,7 +53,7 @@ jobs:
               commit --quiet --message "Add the results of $(date --utc +%F)"
             git push origin HEAD:refs/heads/report-history
           fi
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -65,7 +68,7 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
 
   verdict:
     needs: [build, publish]
