@@ -7,7 +7,7 @@ class_names: {M: Malignant, B: Benign}
 models:
   - name: radius
     predictor: radius_mean
-    cutoffs: [15, 11, closest_topleft]
+    cutoffs: [closest_topleft, 15, 11]
   - name: compactness
     predictor: compactness_mean
   - name: combined

@@ -13,7 +13,7 @@ models:
   - predictor: glucose
 prevalence: 0.1
 checks:
-  - {model: all measurements, metric: auc, bound: low, at_least: 0.75, max_drop: 0.03}
+  - {model: all measurements, metric: auc, bound: low, at_least: 0.75}
 notes:
   data: |
     Women of Pima heritage, aged 21 or more, from the US National Institute of Diabetes and Digestive and Kidney

@@ -10,10 +10,12 @@ import pytest
 import roc_report
 from roc_report.config.sections import SECTIONS
 from roc_report.errors import InputError
-from roc_report.report.page import render_page
+from roc_report.report.page import first_screen, render_page
 from roc_report.report.renderer import ChartRenderer
-from roc_report.stages.results import Change, History, Notice, PastModel, PastRun
+from roc_report.results.monitoring import Change, History, PastModel, PastRun
+from roc_report.results.study import Notice
 from roc_report.stats.estimate import Estimate
+from studies import ROOT, table
 
 
 def sections_of(page):
@@ -40,12 +42,82 @@ def test_every_page_is_marked_and_has_no_stray_values(page_of, any_study):
 
 def test_sections_come_in_reading_order_and_only_where_they_apply(page_of):
     assert list(sections_of(page_of("breast_cancer"))) == [
-        name for name in SECTIONS if name not in ("screen", "subgroups", "history")
+        name for name in SECTIONS if name not in ("screen", "subgroups", "bands", "periods", "history")
     ]
     assert list(sections_of(page_of("calls_only"))) == [
         *("summary", "data", "errors", "sensitivity", "discussion", "measures", "methods")
     ]
     assert "calibration" not in sections_of(page_of("unvalidated"))
+
+
+def folded(page):
+    return [name for name, html in sections_of(page).items() if '<details class="appendix">' in html]
+
+
+def test_reference_matter_is_folded_unless_the_config_asks_for_it(analysis_of, page_of, renderer):
+    assert folded(page_of("breast_cancer")) == [
+        *("explorer", "cutoffs", "measures", "fit", "calibration", "precision_recall", "methods")
+    ]
+    assert not {"cutoffs", "measures", "subgroups"} & set(folded(page_of("everything")))
+    assert folded(render_page(analysis_of("breast_cancer"), renderer, ["fit", "methods"])) == []
+
+
+def test_the_first_screen_leads_with_labeled_held_out_figures(analysis_of, page_of):
+    radius = analysis_of("breast_cancer").results.model("radius")
+    held_out, apparent = (
+        each.cutoffs[radius.main_cutoff].metrics["sensitivity"] for each in (radius.lead, radius.apparent)
+    )
+    text = words(sections_of(page_of("breast_cancer"))["summary"])
+    assert "Sensitivity cross-validated 95% CI" in text
+    assert (
+        f"radius_mean > 14.15 chosen from the data {held_out.value:.1%} {held_out.low:.1%} to {held_out.high:.1%}"
+        in text
+    )
+    assert f"{apparent.value:.1%}" not in text
+
+
+def test_a_rule_links_to_an_equation_that_gives_its_matrix(analysis_of, page_of):
+    page = page_of("breast_cancer")
+    target = re.search(r'href="#(equation-\d+)"', sections_of(page)["summary"])[1]
+    steps = unescape(re.search(rf'id="{target}".*?<pre>(.*?)</pre>', page, re.DOTALL)[1]).replace("−", "-")
+    data = pd.read_csv(ROOT / "data/breast_cancer.csv")
+    log_odds = float(re.search(r"log-odds = (\S+)\n", steps)[1]) + sum(
+        float(sign + size) * data[column] for sign, size, column in re.findall(r"([+-]) (\S+) × (\w+)\n", steps)
+    )
+    called = 1 / (1 + np.exp(-log_odds)) > float(steps.rpartition("> ")[2])
+    model = analysis_of("breast_cancer").results.model("combined")
+    cutoff = model.apparent.cutoffs[model.main_cutoff]
+    assert (sum(called & (data.diagnosis == "M")), sum(called & (data.diagnosis == "B"))) == (cutoff.tp, cutoff.fp)
+
+
+def test_scores_made_elsewhere_are_not_called_validated(page_of):
+    text = words(sections_of(page_of("scores"))["summary"])
+    assert "only the cutoffs chosen here were validated" in text
+    assert "cannot know whether their models were trained on these cases" in text
+    assert not re.search("cross-validated AUC|AUC cross-validated|Validated by", text)
+
+
+def test_crossed_cutoffs_are_no_gray_zone(renderer):
+    config = {"outcome": "y", "positive_class": 1, "models": [{"predictor": "a"}]}
+    aims = {"gray_zone": {"sensitivity": 0.6, "specificity": 0.6}}
+    page = render_page(roc_report.analyze(config | aims, table(a=3)), renderer, ["cutoffs"])
+    assert "no gray zone" in page
+    assert "Left between" not in page
+
+
+def test_only_a_report_in_a_site_links_to_an_index(analysis_of, page_of, renderer):
+    assert 'href="index.html"' in render_page(analysis_of("calls_only"), renderer, index=True)
+    assert "index.html" not in page_of("calls_only")
+
+
+def test_the_first_screen_alone_has_no_script_and_styles_only_itself(analysis_of, renderer):
+    fragment = first_screen(analysis_of("breast_cancer"), renderer)
+    rules = re.search("<style>(.*?)</style>", fragment, re.DOTALL)[1].strip().splitlines()
+    assert all(re.match(r"\.roc-report[^,{]*\{[^{]*$", re.sub(r"\(.*?\)", "", rule)) for rule in rules)
+    assert not re.search("<script|<html|href=", fragment)
+    assert "radius has the highest AUC" in words(fragment)
+    assert 'role="img"' in fragment
+    assert 'role="img"' not in first_screen(analysis_of("breast_cancer"))
 
 
 def test_no_notice_is_lost_with_its_section(analysis_of, renderer):
@@ -91,9 +163,11 @@ def test_history_shows_what_changed(analysis_of, renderer):
     history = History(
         [run("2030-01-01", 0.95, False), run("2030-01-02", 0.9, True)], [Change("radius", "auc", 0.95, 0.9, -0.05)]
     )
-    page = render_page(amended(analysis_of("breast_cancer"), history=history), renderer, ["history"])
+    ranking = ["radius", "combined", "compactness"]
+    page = render_page(amended(analysis_of("breast_cancer"), history=history, ranking=ranking), renderer, ["history"])
     section = sections_of(page)["history"]
-    assert "on 2030-01-01, the data have changed, and the config has not" in words(section)
+    assert "on 2030-01-01, the AUC of radius has fallen from 0.950 to 0.900" in words(section)
+    assert "The data last changed with this run. The config has not changed" in words(section)
     assert "radius AUC 0.950 0.900 −0.050" in words(section)
     assert re.findall(r'role="img" aria-label="(\w+)', section) == ["AUC", "Sensitivity", "Prevalence", "Cutoff"]
 

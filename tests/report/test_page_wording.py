@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from roc_report.report import digits
+from roc_report.report.digits import estimate_text, share_text
 from roc_report.report.outline import Outline
 from roc_report.report.prose.findings import trade
 from roc_report.report.prose.methods import methods
-from roc_report.report.wording import estimate_text, headline, joined, share_text
+from roc_report.report.wording import headline, joined, leaderboard
 from roc_report.stats.estimate import Estimate
 
 
@@ -49,8 +50,13 @@ def test_an_estimate_shows_the_ends_it_has():
     assert estimate_text(Estimate(None)) == "–"
 
 
-def test_long_lists_are_cut():
-    assert [joined("abcde"[:n], 3) for n in (1, 2, 3, 5)] == ["a", "a and b", "a, b and c", "a, b and 3 more"]
+def test_a_cut_list_says_where_the_rest_is():
+    assert [joined("abcde"[:n], 3) for n in (1, 2, 3, 5)] == [
+        "a",
+        "a and b",
+        "a, b and c",
+        "a, b and 3 more that the results file lists",
+    ]
 
 
 @pytest.fixture
@@ -62,32 +68,43 @@ def with_pairs(results, **changes):
     return replace(results, comparisons=[replace(pair, **changes) for pair in results.comparisons])
 
 
-def test_headline_names_the_leader_its_margin_and_the_leading_test(cancer):
-    first, second = (cancer.model(name).lead.auc.value for name in ("combined", "radius"))
-    text = headline(cancer)
-    assert text.startswith(f"combined has the highest cross-validated AUC, {first:.3f} (95% CI ")
-    assert f"ahead of radius by {first - second:.3f}" in text
-    assert "likelihood-ratio test, adjusted p < 0.001" in text
+def test_headline_names_the_best_predictor_and_then_what_combining_adds(cancer):
+    both, radius, compactness = (cancer.model(name).lead.auc.value for name in ("combined", "radius", "compactness"))
+    single, combined = headline(cancer).split(" With 2 predictors together, ")
+    assert single.startswith(f"Of the single predictors, radius has the highest AUC, {radius:.3f} (95% CI ")
+    assert f"ahead of compactness by {radius - compactness:.3f}. The data support a difference (paired DeLong" in single
+    assert combined.startswith(f"combined has a cross-validated AUC of {both:.3f} (95% CI ")
+    assert f"{both - radius:.3f} above radius. The added terms improve the fit (likelihood-ratio test" in combined
 
 
 @pytest.mark.parametrize(
     ("changes", "phrase"),
     [
-        ({"better": None}, "no evidence that the added terms improve the fit"),
-        ({"better": None, "likelihood_ratio": None}, "no evidence of a difference"),
-        ({"better": None, "approximate": True}, "only approximate, so no difference is claimed"),
-        ({"better": None, "likelihood_ratio": None, "p_holm": None, "reason": "why not"}, "cannot be tested: why not"),
+        ({}, "but not the held-out AUC, so neither is called better"),
+        ({"likelihood_ratio": None}, "no evidence of a difference"),
+        ({"approximate": True}, "only approximate, so no difference is claimed"),
+        ({"likelihood_ratio": None, "p_holm": None, "reason": "why not"}, "cannot be tested: why not"),
     ],
 )
 def test_a_small_p_alone_claims_nothing(cancer, changes, phrase):
-    text = headline(with_pairs(cancer, **changes))
+    text = headline(with_pairs(cancer, better=None, **changes))
     assert phrase in text
     assert "support" not in text
     assert "equal" not in text
 
 
 def test_the_supported_model_may_have_the_lower_auc(cancer):
-    assert "Even so, the data support radius" in headline(with_pairs(cancer, better="radius"))
+    text = headline(with_pairs(cancer, better="radius", decided_by="auc"))
+    assert "Even so, the cases that they share support radius" in text
+
+
+def test_the_leaderboard_labels_each_figure(cancer):
+    rows = {row[0]: row for row in leaderboard(cancer)}
+    radius = cancer.model("radius")
+    held_out = radius.lead.cutoffs[radius.main_cutoff].metrics["sensitivity"]
+    assert rows["radius"][2:4] == ["radius_mean > 14.15", estimate_text(held_out, share_text)]
+    assert [rows[name][1].endswith("cross-validated") for name in ("combined", "radius")] == [True, False]
+    assert rows["radius"][-1] == "cross-validated"
 
 
 def test_headline_of_one_model(analysis_of):

@@ -11,14 +11,17 @@ Section = Literal[
     "comparison",
     "discussion",
     "screen",
+    "subgroups",
+    "bands",
+    "periods",
+    "history",
     "explorer",
     "cutoffs",
     "measures",
     "fit",
     "calibration",
     "precision_recall",
-    "subgroups",
-    "history",
     "methods",
 ]
 SECTIONS: tuple[Section, ...] = get_args(Section)
+APPENDIX = SECTIONS[SECTIONS.index("explorer") :]

@@ -1,15 +1,16 @@
 """Which sections a page has, and which notices stand in each."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from roc_report.config.sections import SECTIONS
+from roc_report.config.sections import APPENDIX, SECTIONS
 from roc_report.report.outline import Outline
+from roc_report.results.models import Model
+from roc_report.results.study import Notice
 from roc_report.stages.analysis import Analysis
-from roc_report.stages.results import Model, Notice
 
 CODE = re.compile("`([^`]+)`")
 
@@ -24,7 +25,7 @@ CONTENTS = {
     "data": Section("Data and predictors"),
     "errors": Section("Frequency of errors"),
     "sensitivity": Section("Sensitivity and specificity"),
-    "roc": Section("ROC analysis", lambda outline, _: outline.scored),
+    "roc": Section("ROC curves and best cutoffs", lambda outline, _: outline.scored),
     "comparison": Section("Model comparison", lambda outline, _: len(outline.ranked) > 1),
     "discussion": Section("Discussion"),
     "screen": Section("Screen of columns", lambda outline, _: outline.screened),
@@ -37,6 +38,8 @@ CONTENTS = {
     ),
     "precision_recall": Section("Precision and recall", lambda outline, _: outline.with_auc),
     "subgroups": Section("Subgroups", lambda outline, _: any(model.lead.subgroups for model in outline.models)),
+    "bands": Section("Score bands", lambda outline, _: False),
+    "periods": Section("By period", lambda outline, _: False),
     "history": Section("History", lambda outline, _: outline.results.history),
     "methods": Section("Methods and provenance"),
 }
@@ -49,6 +52,17 @@ def contents(outline: Outline, analysis: Analysis, chosen: Sequence[str] | None)
         for name in SECTIONS
         if (chosen is None or name in chosen or name == "summary") and CONTENTS[name].applies(outline, analysis)
     }
+
+
+def appendix(outline: Outline, shown: Iterable[str], chosen: Sequence[str] | None) -> dict[str, bool]:
+    """The sections of reference matter, and whether each is open: it is where the config asks for what it holds."""
+    asked = {
+        "cutoffs": any(model.apparent.gray_zone for model in outline.models),
+        "measures": outline.study.prevalence is not None,
+        "fit": any(model.fit and (model.fit.optimism or model.fit.lambda_ is not None) for model in outline.models),
+    }
+    named = {*(chosen or ()), *outline.results.notes}
+    return {name: name in named or asked.get(name, False) for name in shown if name in APPENDIX}
 
 
 def _typeset(notice: Notice) -> Markup:
@@ -70,6 +84,9 @@ class NoticeBoard:
             home = notice.about if notice.about in shown else "summary"
             if not (notice.serious and home == "summary"):
                 self._waiting[home].append(notice)
+
+    def waiting(self, section: str) -> int:
+        return len(self._waiting[section])
 
     def take(self, section: str, model: Model | None = None) -> list[Markup]:
         """Those on one model, or else all that are left."""

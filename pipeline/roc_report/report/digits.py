@@ -64,7 +64,8 @@ def exact_text(value: float, *, in_full: bool = False) -> str:
 
 
 def count_text(value: float | None) -> str:
-    return DASH if value is None else f"{value:,.0f}"
+    """A small sum of weights keeps three digits."""
+    return number_text(value) if value is None or (value % 1 and value < 100) else f"{value:,.0f}"
 
 
 def p_text(value: float | None) -> str:

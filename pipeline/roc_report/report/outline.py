@@ -1,26 +1,62 @@
-"""What every part of a page agrees on: the models' order and colours, and the words for the classes."""
+"""What every part of a page agrees on: the models' order and colours, and the words for classes and figures."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
+from roc_report.config.sections import SECTIONS
 from roc_report.report.palette import COLORS, Pen, nth_pen
-from roc_report.stages.results import Cutoff, Figures, Model, Results
+from roc_report.results.figures import Cutoff, Figures
+from roc_report.results.models import Model
+from roc_report.results.run import Results
 
 MOST_UNFOLDED = 4
+MOST_DRAWN = 12
+MOST_TABULATED = 30
 LONGEST_ADJECTIVE = 24
 MERE_ANSWERS = {"yes", "true", "false", "not", "none", "case", "cases"}
 
 
-class Beside(NamedTuple):
-    """The figures that stand next to a model's counted ones."""
-
-    label: str
+class Labeled(NamedTuple):
+    basis: str
+    """Empty where nothing was learnt from these cases, and there are no others to tell them from."""
     figures: Figures
 
 
+def by_basis(model: Model, learnt: bool) -> list[Labeled]:
+    """Its sets of figures, the held-out ones first. Folds change only a figure for which something is `learnt`."""
+    if not learnt and model.counted is model.apparent:
+        return [Labeled("", model.apparent)]
+    every = model.validated, model.cross_validated if learnt else None, model.apparent
+    return [Labeled(figures.basis, figures) for figures in every if figures]
+
+
+def auc_bases(model: Model) -> list[Labeled]:
+    if model.screen and model.counted is model.apparent:
+        return [Labeled("selected", model.lead)]
+    return by_basis(model, model.learns_scores)
+
+
+def cutoff_bases(model: Model, position: int | None = None) -> list[Labeled]:
+    """For one cutoff, by default the main one. Folds cannot validate scores that were made elsewhere."""
+    cutoff = model.apparent.cutoffs[model.main_cutoff if position is None else position]
+    first, *others = by_basis(model, model.learns_scores or cutoff.chosen)
+    only_cutoff = model.traits.elsewhere and first.figures is not model.counted
+    return [first._replace(basis=f"cutoff {first.basis}") if only_cutoff else first, *others]
+
+
+def auc_name(model: Model) -> str:
+    return f"{auc_bases(model)[0].basis} AUC".lstrip()
+
+
 def refitted(model: Model) -> bool:
-    """Whether its leading curve is an average over folds."""
-    return model.learns_scores and model.validated is not None and not model.on_test_set
+    """Whether its leading figures come from other fits than the printed one."""
+    return model.learns_scores and model.lead is not model.counted
+
+
+def in_matrices(model: Model) -> Figures:
+    """A model that can learn its cases by heart is never shown by its calls on them."""
+    return model.lead if model.traits.flexible else model.counted
 
 
 def learns(model: Model) -> bool:
@@ -34,7 +70,6 @@ def main_cutoff(model: Model, figures: Figures | None = None) -> Cutoff:
 
 
 def on_leading_curve(model: Model) -> Cutoff:
-    """The main cutoff, counted in the way that the leading curve was."""
     return main_cutoff(model, model.lead if refitted(model) else model.counted)
 
 
@@ -43,10 +78,13 @@ def rivals(ranked: list[Model]) -> list[Model]:
     return [model for model in ranked if (model.validated is None) == (ranked[0].validated is None)]
 
 
-def auc_name(model: Model) -> str:
-    if model.on_test_set:
-        return "test-set AUC"
-    return "cross-validated AUC" if refitted(model) else "apparent AUC" if model.learns_scores else "AUC"
+def single_predictors(ranked: list[Model]) -> list[Model]:
+    """The best model of each column that is used alone."""
+    best: dict[str, Model] = {}
+    for model in ranked:
+        if len(model.columns) == 1 and not model.traits.elsewhere:
+            best.setdefault(model.columns[0], model)
+    return list(best.values())
 
 
 def _speaks_for_itself(name: str) -> bool:
@@ -58,19 +96,26 @@ class Outline:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.study = study = results.study
+        self.shown: Collection[str] = SECTIONS
         self.by_name = {model.name: model for model in results.models}
         self.ranked = [self.by_name[name] for name in results.ranking]
         self.screened = sorted((model for model in results.models if model.screen), key=_screen_rank)
         in_config_order = [model for model in results.models if model.detailed]
         self.models = in_config_order if len(in_config_order) <= MOST_UNFOLDED else self.ranked
         """In the order of the sections: as configured, or best first where some must fold away."""
-        self.scored = [model for model in self.models if model.kind != "predicted_class"]
+        self.scored = [model for model in self.models if model.traits.ranks]
         self.fitted = [model for model in self.ranked if model.fit]
         self.with_auc = [model for model in self.ranked if model.lead.auc.value is not None]
+        self.tabulated, self.drawn = self.models[:MOST_TABULATED], self.scored[:MOST_DRAWN]
+        """Those that get tables, and charts, of their own."""
         # Past the number of colours, the best models are the ones that must not share one.
         colored = in_config_order if len(in_config_order) <= len(COLORS) else self.ranked
         self._pens = {model.name: nth_pen(position) for position, model in enumerate(colored)}
         self.ci = f"{study.confidence * 100:.10g}% CI"
+        self.weighted = bool(study.weight or study.follow_up)
+        self.robust = self.weighted or study.cluster is not None
+        """Whether variances must allow for the design."""
+        self.nested_test = "Wald test of the added terms" if self.robust else "likelihood-ratio test"
         names = study.positive_name, study.negative_name
         clear = all(map(_speaks_for_itself, names))
         wordy = clear and all(name.replace("-", "").isalpha() and len(name) <= LONGEST_ADJECTIVE for name in names)
@@ -86,11 +131,6 @@ class Outline:
         """For a chart of one model, where dashes would tell nothing apart."""
         return self.pen(model)._replace(dash=())
 
-    def beside(self, model: Model) -> Beside | None:
-        if model.on_test_set:
-            return Beside("Training", model.apparent)
-        return Beside("Cross-validated", model.validated) if model.validated and self.cross_validated else None
-
     def lacks_validation(self, model: Model) -> bool:
         """While the page's other models have it."""
         return model.validated is None and (self.tested or self.cross_validated)
@@ -102,7 +142,9 @@ class Outline:
     @cached_property
     def cross_validated(self) -> bool:
         """Where nothing is learnt, folds change no figure and prove nothing, so the page does not speak of them."""
-        return any(model.validated and not model.on_test_set and learns(model) for model in self.models)
+        return any(
+            learns(model) and (model.cross_validated or model.lead is not model.counted) for model in self.models
+        )
 
     @cached_property
     def any_approximate(self) -> bool:

@@ -9,15 +9,19 @@ from markupsafe import Markup, escape
 
 from roc_report.errors import quoted, suggestion
 from roc_report.report import digits, templating, wording
-from roc_report.report.contents import NoticeBoard, contents
-from roc_report.report.exhibits import cutoffs, models, study
-from roc_report.report.exhibits.cells import Row, Table, swatch
+from roc_report.report.contents import NoticeBoard, appendix, contents
+from roc_report.report.exhibits import cutoffs, fits, models, study
+from roc_report.report.exhibits.cells import MOST_ROWS, Row, Table, swatch
 from roc_report.report.gallery import Gallery
 from roc_report.report.notes import note_html
-from roc_report.report.outline import Outline
+from roc_report.report.outline import Outline, auc_bases, cutoff_bases, in_matrices
 from roc_report.report.prose import discussion, findings, methods
 from roc_report.report.renderer import ChartRenderer
 from roc_report.stages.analysis import Analysis
+
+TABLE_BUDGET = 1_000_000
+"""Characters of tables, past which a page shows only the first rows of each further table."""
+FEWEST_ROWS = 25
 
 
 def _by_name(*functions: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
@@ -34,12 +38,14 @@ def _entry(table: dict[str, Callable[..., Any]], name: str) -> Callable[..., Any
 TABLES: dict[str, Callable[..., Iterable[Row]]] = _by_name(
     study.left_out, study.flow, study.predictors, study.levels, study.checks, study.changes, study.runs,
     models.summary, models.ranking, models.partial_aucs, models.pairs, models.nested, models.mcnemar, models.screen,
-    models.coefficients, models.calibration, models.average_precision, models.subgroups,
+    models.calibration, models.average_precision, models.subgroups,
+    study.characteristics, fits.coefficients, fits.terms,
     cutoffs.worked, cutoffs.origins, cutoffs.gray_zones, cutoffs.measures, cutoffs.at_prevalence, cutoffs.positions,
 )
 SENTENCES = _by_name(
     wording.answer, findings.data_line, findings.classes, findings.trade, findings.comparison, findings.screen,
     findings.subgroups, findings.fit, findings.history, methods.methods,
+    wording.elsewhere, findings.meaning, findings.equation,
     discussion.best_predictor, discussion.worse_error, discussion.best_model,
     discussion.more_information, discussion.more_cases, discussion.new_data,
 )
@@ -50,14 +56,23 @@ def _typeset(text: str) -> Markup:
     return Markup(wording.NAME.sub(r"<bdi>\1</bdi>", str(escape(text))))
 
 
-def render_page(
-    analysis: Analysis, renderer: ChartRenderer, sections: Sequence[str] | None = None, templates: Path | None = None
-) -> str:
-    """`sections` chooses among those that apply. `templates` is a folder that replaces templates and adds CSS."""
-    results = analysis.results
-    outline, numbers = Outline(results), Counter[str]()
-    gallery = Gallery(outline, analysis, renderer)
-    shown = contents(outline, analysis, sections)
+class _Tables:
+    def __init__(self, outline: Outline) -> None:
+        self._outline, self._spent = outline, 0
+        self.placed: set[str] = set()
+
+    def rows(self, name: str, *arguments: object) -> Table:
+        most = MOST_ROWS if self._spent < TABLE_BUDGET else FEWEST_ROWS
+        table = Table(_entry(TABLES, name)(self._outline, *arguments), most)
+        self._spent += len(table.body)
+        self.placed.add(name)
+        return table
+
+
+def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None) -> dict[str, object]:
+    """Templates get functions, never the analysis itself: its arrays have methods that write files."""
+    results, tables, numbers = analysis.results, _Tables(outline), Counter[str]()
+    outline.shown = shown = contents(outline, analysis, sections)
     columns = [*(column for model in outline.models for column in model.columns), *analysis.predictors]
     notes = {name: text for name, text in results.notes.items() if name in shown}
 
@@ -65,21 +80,47 @@ def render_page(
         numbers[kind] += 1
         return f"{kind} {numbers[kind]}"
 
-    # Templates get functions, never the analysis itself: its arrays have methods that write files.
-    values = {
+    return {
         "results": results,
         "outline": outline,
         "contents": shown,
+        "appendix": appendix(outline, shown, sections),
         "board": NoticeBoard(outline, shown),
         "drawn_predictors": [name for name in dict.fromkeys(columns) if name in analysis.predictors],
-        "rows": lambda name, *arguments: Table(_entry(TABLES, name)(outline, *arguments)),
+        "rows": tables.rows,
+        "placed": tables.placed,
         "say": lambda name, *arguments: _typeset(_entry(SENTENCES, name)(outline, *arguments)),
         "note": lambda name: note_html(notes.pop(name)) if name in notes else "",
         "swatch": lambda model: swatch(outline.pen(model)),
-        **gallery.for_templates(),
+        "auc_bases": auc_bases,
+        "cutoff_bases": cutoff_bases,
+        "in_matrices": in_matrices,
         "numbered": numbered,
         "count": digits.count_text,
         "share": digits.share_text,
         "estimate": digits.estimate_text,
     }
+
+
+def render_page(
+    analysis: Analysis,
+    renderer: ChartRenderer,
+    sections: Sequence[str] | None = None,
+    templates: Path | None = None,
+    index: bool = False,
+) -> str:
+    """`sections` chooses among those that apply. `templates` is the user's folder. `index` links to a site's."""
+    outline = Outline(analysis.results)
+    gallery = Gallery(outline, analysis, renderer)
+    values = {**_values(outline, analysis, sections), **gallery.for_templates(), "index": index}
     return gallery.filled(templating.render("page", values, templates))
+
+
+def first_screen(analysis: Analysis, renderer: ChartRenderer | None = None) -> str:
+    """The first screen, to stand inside another page such as a notebook: no script, and styles for itself alone."""
+    outline = Outline(analysis.results)
+    values = _values(outline, analysis, ["summary"])
+    if renderer is None:
+        return templating.render("fragment", {**values, "chart": lambda *_: ""})
+    gallery = Gallery(outline, analysis, renderer)
+    return gallery.filled(templating.render("fragment", {**values, **gallery.for_templates()}))

@@ -17,6 +17,7 @@ from roc_report.errors import Problems, refuse, suggestion
 BUILT_IN = Path(str(files("roc_report_templates")))
 SUFFIX = ".html.j2"
 ENCODING = "utf-8-sig"
+SHEETS = sorted((path.name for path in BUILT_IN.glob("*.css")), reverse=True)
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -74,7 +75,7 @@ def _read_folder(folder: Path) -> dict[str, str]:
 def render(name: str, values: Mapping[str, object], folder: Path | None = None) -> str:
     """A user's templates run in a sandbox, and their mistakes are input errors."""
     own = _read_folder(folder) if folder else {}
-    sheets = [_asset("page.css"), *(text for file, text in own.items() if file.endswith(".css"))]
+    sheets = [*map(_asset, SHEETS), *(text for file, text in own.items() if file.endswith(".css"))]
     script = _asset("page.js")
     values = {
         **values,

@@ -1,15 +1,18 @@
-"""The sentences that the page and the terminal share."""
+"""The finding that the page, the terminal and the Markdown summary share, and the makings of sentences."""
 
 import re
 from collections.abc import Iterable
 
-from roc_report.report.digits import estimate_text, index_text, interval_text, p_clause, share_text, signed
-from roc_report.report.outline import Outline, auc_name, main_cutoff, rivals
-from roc_report.stages.results import Comparison, Cutoff, Model, Results
+from roc_report.report.digits import Show, count_text, estimate_text, index_text, interval_text, p_clause, share_text
+from roc_report.report.outline import Outline, auc_bases, auc_name, cutoff_bases, main_cutoff, rivals, single_predictors
+from roc_report.results.comparisons import Comparison
+from roc_report.results.figures import Cutoff
+from roc_report.results.models import Model, Screen
+from roc_report.results.run import Results
+from roc_report.stats.estimate import Estimate
 
-__all__ = ["both_shares", "estimate_text", "headline"]
-
-
+RATES = ("sensitivity", "specificity")
+MOST_LISTED = 30
 # Unicode's isolates. The page sets what lies between them apart, as a name may be any word in any script.
 NAME = re.compile("\u2068([^\u2068\u2069]*)\u2069")
 
@@ -18,15 +21,15 @@ def marked(name: str) -> str:
     return f"\u2068{name}\u2069"
 
 
-def joined(items: Iterable[str], most: int = 6) -> str:
+def joined(items: Iterable[str], most: int = MOST_LISTED) -> str:
     every = list(items)
     if len(every) > most:
-        every[most - 1 :] = [f"{len(every) - most + 1:,} more"]
+        every[most - 1 :] = [f"{len(every) - most + 1:,} more that the results file lists"]
     return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def counted(number: float, noun: str, plural: str = "") -> str:
+    return f"{count_text(number)} {noun if number == 1 else plural or noun + 's'}"
 
 
 def sentence(text: str) -> str:
@@ -34,94 +37,172 @@ def sentence(text: str) -> str:
 
 
 def both_shares(cutoff: Cutoff) -> str:
-    return " / ".join(share_text(cutoff.metrics[name].value) for name in ("sensitivity", "specificity"))
+    return " / ".join(share_text(cutoff.metrics[name].value) for name in RATES)
+
+
+def labeled(model: Model) -> str:
+    """To follow the leading figures of its main cutoff."""
+    basis = cutoff_bases(model)[0].basis
+    return f" ({basis})" * bool(basis)
+
+
+def with_interval(outline: Outline, figure: Estimate, show: Show = index_text, approximate: bool = False) -> str:
+    interval = interval_text(figure, show)
+    return show(figure.value) + f" ({'approximate ' * approximate}{outline.ci} {interval})" * bool(interval)
 
 
 def headline(results: Results) -> str:
-    """Which model leads, by how much and how surely."""
-    return NAME.sub(r"\1", answer(Outline(results)))
+    """Which model leads, by how much and how surely, as plain text."""
+    outline = Outline(results)
+    return NAME.sub(r"\1", f"{answer(outline)} {elsewhere(outline)}").replace("\n", " ").strip()
+
+
+def leaderboard(results: Results, most: int | None = None) -> list[list[str]]:
+    """A row of headings, then each model's leading figures with their intervals and bases."""
+    rows = [["Model", "AUC", "Positive if", "Sensitivity", "Specificity", "Basis"]]
+    for model in map(results.model, results.ranking[:most]):
+        basis, figures = cutoff_bases(model)[0]
+        cutoff, area = main_cutoff(model, figures), estimate_text(model.lead.auc)
+        remarks = auc_bases(model)[0].basis * model.traits.ranks, "approximate" * model.lead.auc_approximate
+        rates = (estimate_text(cutoff.metrics[name], share_text) for name in RATES)
+        rows.append([model.name, ", ".join(filter(None, [area, *remarks])), cutoff.call, *rates, basis or "all cases"])
+    return rows
 
 
 def answer(outline: Outline) -> str:
+    """Screens as wholes, then the best single predictor, then what a model of several adds to it."""
     if not outline.with_auc:
-        return " ".join(_calls(outline, model) for model in outline.ranked[:2])
-    text = standing(outline, outline.with_auc)
-    return f"{text} {_calls(outline, outline.with_auc[0])}" if len(outline.with_auc) == 1 else text
+        return " ".join(calls(outline, model) for model in outline.ranked[:2])
+    parts = [_screen(outline, screen) for screen in outline.results.screens]
+    ranked = [model for model in outline.with_auc if not (parts and model.screen)]
+    if len(singles := single_predictors(rivals(ranked))) > 1:
+        others = [model for model in rivals(ranked) if len(model.columns) > 1 or model.traits.elsewhere]
+        parts.append(f"{'Of the single predictors, ' * bool(others)}{standing(outline, singles)}")
+        parts += [_beyond(outline, model, singles[0]) for model in others[:1]]
+    elif ranked:
+        parts.append(standing(outline, ranked))
+    return "\n".join(parts + [calls(outline, model) for model in ranked if len(outline.with_auc) == 1])
+
+
+def elsewhere(outline: Outline) -> str:
+    """What cannot be known of the output of someone else's model."""
+    models = [model for model in outline.ranked if model.traits.elsewhere]
+    if not models:
+        return ""
+    subject = "These predictions" if len(models) == len(outline.ranked) else "The predictions of "
+    subject += joined(marked(model.name) for model in models) * (len(models) < len(outline.ranked))
+    chosen = any(model.validated and cutoff.chosen for model in models for cutoff in model.apparent.cutoffs)
+    return (
+        f"{subject} were made elsewhere{', so only the cutoffs chosen here were validated' * chosen}. This report "
+        "cannot know whether their models were trained on these cases; if they were, the figures flatter them."
+    )
+
+
+def _screen(outline: Outline, screen: Screen) -> str:
+    best = outline.by_name[screen.best]
+    picked = (
+        f"{marked(best.name)} came first; its selected AUC, {index_text(best.apparent.auc.value)}, is from the cases "
+        "that picked it, and flatters it."
+    )
+    if screen.auc.value is None:
+        return f"Of {counted(screen.columns, 'screened column')}, {picked} The pick was not validated."
+    return (
+        f"Picking the best of {counted(screen.columns, 'column')} gives a {screen.basis} AUC of "
+        f"{with_interval(outline, screen.auc)}{_chance(screen.auc)}. {picked}"
+    )
+
+
+def _has_auc(outline: Outline, model: Model, highest: bool = False) -> str:
+    name, lead = auc_name(model), model.lead
+    figure = with_interval(outline, lead.auc, approximate=lead.auc_approximate)
+    named = f"the highest {name}, " if highest else f"{'an' if name[0] in 'aA' else 'a'} {name} of "
+    return f"{marked(model.name)} has {named}{figure}{'' if lead.auc_approximate else _chance(lead.auc)}"
+
+
+def _chance(auc: Estimate) -> str:
+    return ", which could be mere guessing" if (auc.low or 0) <= 0.5 <= (auc.high or 0) else ""
+
+
+def _on_same_cases(outline: Outline, one: Model, other: Model) -> bool:
+    pair = outline.results.comparison(one.name, other.name)
+    return one.lead.n == other.lead.n and (pair is None or pair.n == one.lead.n)
 
 
 def standing(outline: Outline, ranked: list[Model]) -> str:
     """Of the first of some models that have an AUC, against the second."""
-    first, ranked = ranked[0], rivals(ranked)
-    name, auc = auc_name(first), _auc(outline, first)
-    if len(ranked) == 1:
-        return f"{marked(first.name)} has {'an' if name[0] in 'aA' else 'a'} {name} of {auc}.{_chance(first)}"
-    second = ranked[1]
+    first, *others = rivals(ranked)
+    if not others:
+        return f"{_has_auc(outline, first)}."
+    second = others[0]
     gap = (first.lead.auc.value or 0) - (second.lead.auc.value or 0)
-    if abs(gap) < 1e-12:
-        lead = f"{marked(first.name)} and {marked(second.name)} share the highest {name}, {auc}."
+    if not _on_same_cases(outline, first, second) or gap < -1e-12:
+        text = (
+            f"{_has_auc(outline, first)} on {counted(first.lead.n, 'case')}, and ranks ahead of {marked(second.name)}."
+        )
+    elif gap < 1e-12:
+        text = f"{_has_auc(outline, first, True)}, and shares it with {marked(second.name)}."
     else:
-        margin = index_text(gap) if gap >= 0.0005 else "less than 0.001"
-        lead = f"{marked(first.name)} has the highest {name}, {auc}, ahead of {marked(second.name)} by {margin}."
+        text = f"{_has_auc(outline, first, True)}, ahead of {marked(second.name)} by {_gap(gap)}."
+    return f"{text} {verdict(outline, first, second)}"
+
+
+def _gap(gap: float) -> str:
+    return index_text(abs(gap)) if abs(gap) >= 0.0005 else "less than 0.001"
+
+
+def _beyond(outline: Outline, model: Model, single: Model) -> str:
+    opening = f"With {len(model.columns):,} predictors together, " if len(model.columns) > 1 else "By comparison, "
+    gap = (model.lead.auc.value or 0) - (single.lead.auc.value or 0)
+    against = f", {_gap(gap)} {'above' if gap >= 0 else 'below'} {marked(single.name)}"
+    if not _on_same_cases(outline, model, single):
+        against = f" on {counted(model.lead.n, 'case')}"
+    ahead, behind = sorted((model, single), key=lambda each: outline.results.ranking.index(each.name))
+    return f"{opening}{_has_auc(outline, model)}{against}. {verdict(outline, ahead, behind)}"
+
+
+def verdict(outline: Outline, ahead: Model, behind: Model) -> str:
+    """What the deciding test allows us to say, beside the AUCs of the cases that it used."""
     results = outline.results
-    pair = results.comparison(first.name, second.name)
-    if pair and pair.n < max(first.lead.n, second.lead.n) and pair.difference.value is not None:
-        ahead = pair.difference.value if pair.a == first.name else -pair.difference.value
-        lead += f" On the {counted(pair.n, 'case')} that both have, the gap is {signed(index_text)(ahead)}."
-    verdict = _verdict(outline, pair, first.name)
-    if pair is None and results.reference and (pair := results.comparison(first.name, results.reference)):
-        other = _verdict(outline, pair, first.name)
-        verdict += f" Against the reference, {marked(results.reference)}, {other[0].lower()}{other[1:]}"
-    return f"{lead} {verdict}{_chance(first)}"
+    if (pair := results.comparison(ahead.name, behind.name)) is None:
+        text = "They were not tested against each other."
+        if results.reference and results.comparison(ahead.name, results.reference):
+            other = verdict(outline, ahead, outline.by_name[results.reference])
+            text += f" Against the reference, {marked(results.reference)}, {other[0].lower()}{other[1:]}"
+        return text
+    if pair.aucs is None or _on_same_cases(outline, ahead, behind):
+        return _conclusion(outline, pair, ahead.name)
+    aucs = dict(zip((pair.a, pair.b), map(index_text, pair.aucs), strict=True))
+    return (
+        f"On the {counted(pair.n, 'case')} that both have, the AUC is {aucs[ahead.name]} for {marked(ahead.name)} and "
+        f"{aucs[behind.name]} for {marked(behind.name)}. {_conclusion(outline, pair, ahead.name)}"
+    )
 
 
-def _verdict(outline: Outline, pair: Comparison | None, ahead: str) -> str:
-    """What the leading test of two models allows us to say."""
-    if pair is None:
-        return "They were not tested against each other."
+def _conclusion(outline: Outline, pair: Comparison, ahead: str) -> str:
     nested = pair.leading_ratio
     p = nested.p_holm if nested else pair.p_holm
     if p is None:
         return sentence(f"the difference cannot be tested{': ' + pair.reason if pair.reason else ''}")
     if pair.approximate:
         return "With these data a test is only approximate, so no difference is claimed."
-    name = f"likelihood-ratio test{' on the training cases' * outline.tested}" if nested else "paired DeLong test"
-    test = f"{name}, {'adjusted ' * (len(outline.results.comparisons) > 1)}{p_clause(p)}"
-    if pair.better is None and nested and pair.p_holm is not None and pair.p_holm < 1 - outline.study.confidence:
-        return (
-            f"Their AUCs differ (paired DeLong test, {p_clause(pair.p_holm)}), but the data give no evidence that "
-            f"the added terms improve the fit ({test})."
-        )
+    name = outline.nested_test if nested else "paired DeLong test"
+    test = f"({name}, {'adjusted ' * (len(outline.results.comparisons) > 1)}{p_clause(p)})"
+    if nested and pair.better == nested.larger:
+        return f"The added terms improve the fit {test}."
+    if nested and p < 1 - outline.study.confidence:
+        return f"The added terms improve the fit {test} but not the held-out AUC, so neither is called better."
     if pair.better is None:
-        return f"The data give no evidence of a difference ({test})."
+        return f"There is no evidence {'that the added terms improve the fit' if nested else 'of a difference'} {test}."
     if pair.better != ahead:
-        ground = "as the better fit" if nested else "on the cases they share"
-        return f"Even so, the data support {marked(pair.better)} {ground} ({test})."
-    return f"The data support {'it as the better fit' if nested else 'a difference'} ({test})."
+        return f"Even so, the cases that they share support {marked(pair.better)} {test}."
+    return f"The data support a difference {test}."
 
 
-def _auc(outline: Outline, model: Model) -> str:
-    auc = model.lead.auc
-    interval = interval_text(auc)
-    kind = f"approximate {outline.ci}" if model.lead.auc_approximate else outline.ci
-    return f"{index_text(auc.value)} ({kind} {interval})" if interval else index_text(auc.value)
-
-
-def _chance(model: Model) -> str:
-    auc = model.lead.auc
-    if model.lead.auc_approximate or auc.low is None or auc.high is None or not auc.low <= 0.5 <= auc.high:
-        return ""
-    return f" The interval of {marked(model.name)} includes 0.5, the AUC of guessing."
-
-
-def _calls(outline: Outline, model: Model) -> str:
-    cutoff = main_cutoff(model)
-    found, cleared = (share_text(cutoff.metrics[name].value) for name in ("sensitivity", "specificity"))
-    subject = marked(model.name) if model.kind == "predicted_class" else f"Calling positive {_whom(cutoff.call)}"
+def calls(outline: Outline, model: Model) -> str:
+    cutoff = main_cutoff(model, model.lead)
+    found, cleared = (with_interval(outline, cutoff.metrics[name], share_text) for name in RATES)
+    whom = f"where {cutoff.call}" if set(cutoff.call) & set("<>≤≥=") else cutoff.call
     return (
-        f"{subject} finds {found} of the {outline.positive_word} cases and clears {cleared} of the "
-        f"{outline.negative_word} ones{' in the test set' if model.on_test_set else ''}."
+        f"{f'Calling positive {whom}' if model.traits.ranks else marked(model.name)} finds {found} of the "
+        f"{outline.positive_word} cases and clears {cleared} of the {outline.negative_word} ones{labeled(model)}."
     )
-
-
-def _whom(call: str) -> str:
-    return f"where {call}" if set(call) & set("<>≤≥=") else call

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
+from itertools import islice
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -11,7 +12,8 @@ from roc_report.report.digits import STYLES, Show, count_text, index_text, inter
 from roc_report.report.outline import Outline
 from roc_report.report.palette import Pen
 from roc_report.report.wording import sentence
-from roc_report.stages.results import Cutoff, Figures, Model
+from roc_report.results.figures import Cutoff, Figures
+from roc_report.results.models import Model
 from roc_report.stats.estimate import Estimate, Undefined
 from roc_report.stats.metrics import METRICS
 
@@ -19,7 +21,9 @@ APPROXIMATE = (
     "Approximate: with data like these the interval or test may not keep its level, so nothing is concluded from it."
 )
 MOST_COLUMNS_ON_PHONE = 3
-MOST_CARDS = 30
+MOST_CARDS = 60
+MOST_ROWS = 1000
+WHERE_THE_REST_IS = "The results file has them all, and --csv writes the main tables whole."
 LONG_WORD = re.compile(r"\S{22}")
 SYMBOLS = {
     "circle": "M9 5a4 4 0 0 0 8 0a4 4 0 0 0-8 0",
@@ -41,6 +45,8 @@ class Cell(NamedTuple):
     pen: Pen | None = None
     link: str = ""
     alarming: bool = False
+    basis: str = ""
+    """Whose figure it is, such as "cross-validated". Where a whole column agrees, its heading says so instead."""
 
 
 Heading = str | tuple[str, str]
@@ -52,20 +58,20 @@ def number(value: float | None, show: Show = count_text, why: str | None = None)
     return Cell(show(value), "", True, value, sentence(why) if why and value is None else "")
 
 
-def estimate(figure: Estimate, show: Show = index_text, *, approximate: bool = False) -> Cell:
+def estimate(figure: Estimate, show: Show = index_text, basis: str = "", approximate: bool = False) -> Cell:
     if figure.value is None:
         reason = figure.reason if isinstance(figure, Undefined) else ""
         return number(None, why=f"undefined, because {reason}" if reason else "undefined for these data")
-    return Cell(show(figure.value), interval_text(figure, show), True, figure.value, APPROXIMATE * approximate)
+    interval = interval_text(figure, show)
+    return Cell(show(figure.value), interval, True, figure.value, APPROXIMATE * approximate, basis=basis)
 
 
-def auc(figures: Figures) -> Cell:
-    return estimate(figures.auc, approximate=figures.auc_approximate)
+def auc(figures: Figures, basis: str = "") -> Cell:
+    return estimate(figures.auc, index_text, basis, figures.auc_approximate)
 
 
-def metric(cutoff: Cutoff, name: str, *, interval: bool = True) -> Cell:
-    figure, show = cutoff.metrics[name], STYLES[METRICS[name].style]
-    return estimate(figure, show) if interval or figure.value is None else number(figure.value, show)
+def metric(cutoff: Cutoff, name: str, basis: str = "") -> Cell:
+    return estimate(cutoff.metrics[name], STYLES[METRICS[name].style], basis)
 
 
 def named(outline: Outline, model: Model) -> Cell:
@@ -73,7 +79,7 @@ def named(outline: Outline, model: Model) -> Cell:
 
 
 def rule(cutoff: Cutoff) -> Cell:
-    return Cell(cutoff.call, cutoff.label)
+    return Cell(cutoff.call, cutoff.label, order=cutoff.threshold)
 
 
 def swatch(pen: Pen) -> Markup:
@@ -85,48 +91,60 @@ def swatch(pen: Pen) -> Markup:
     )
 
 
+class Column(NamedTuple):
+    heading: Heading
+    numeric: bool
+    basis: str
+
+    @classmethod
+    def of(cls, heading: Heading, rows: list[Row]) -> "Column":
+        cells = [cell for row in rows if isinstance(cell := row.get(heading), Cell)]
+        bases = {cell.basis for cell in cells if cell.order is not None}
+        return cls(heading, any(cell.numeric for cell in cells), bases.pop() if len(bases) == 1 else "")
+
+    @property
+    def lines(self) -> list[str]:
+        title, below = (self.heading, "") if isinstance(self.heading, str) else self.heading
+        return [title, *filter(None, (self.basis, below))]
+
+
 class Table:
-    """`head` and `body` are HTML. The first column names each row.
+    """`head` and `body` are HTML. The first column names each row. Rows past `most` are left to the results file.
 
     On a phone a `stacked` table shows each row as a card, so its cells carry their column's heading.
     """
 
-    def __init__(self, rows: Iterable[Row]) -> None:
-        every = list(rows)
+    def __init__(self, rows: Iterable[Row], most: int = MOST_ROWS) -> None:
+        rest = iter(rows)
+        every = list(islice(rest, most))
         self.length = len(every)
         self.footnotes: dict[str, str] = {}
         """Each text with its mark."""
         headings = dict.fromkeys(heading for row in every for heading in row)
-        columns = {
-            heading: any(isinstance(cell, Cell) and cell.numeric for cell in cells)
-            for heading in headings
-            if any(cells := [row.get(heading) for row in every])
-        }
+        columns = [Column.of(heading, every) for heading in headings if any(row.get(heading) for row in every)]
         self.width = len(columns)
         self.stacked = self.width > MOST_COLUMNS_ON_PHONE and self.length <= MOST_CARDS
-        self.head = Markup("".join(_heading(heading, numeric) for heading, numeric in columns.items()))
+        self.head = Markup("".join(map(_heading, columns)))
         self.body = Markup("\n".join(self._row(row, columns) for row in every))
+        if next(rest, None):
+            self.footnotes[f"Only the first {most:,} rows are shown. {WHERE_THE_REST_IS}"] = ""
 
-    def _row(self, row: Row, columns: dict[Heading, bool]) -> str:
+    def _row(self, row: Row, columns: list[Column]) -> str:
         cells: list[str] = []
-        for heading, numeric in columns.items():
-            given = row.get(heading)
-            cell = given if isinstance(given, Cell) else Cell(given or "", numeric=numeric)
-            cells.append(self._cell("td" if cells else "th", cell, heading))
+        for column in columns:
+            given = row.get(column.heading)
+            cell = given if isinstance(given, Cell) else Cell(given or "", numeric=column.numeric)
+            cells.append(self._cell("td" if cells else "th", cell, column))
         return f"<tr>{''.join(cells)}</tr>"
 
-    def _cell(self, tag: str, cell: Cell, heading: Heading) -> str:
+    def _cell(self, tag: str, cell: Cell, column: Column) -> str:
         attributes = ' scope="row"' if tag == "th" else ""
         if self.stacked and tag == "td":
-            label = (
-                heading
-                if isinstance(heading, str)
-                else ", ".join(part for part in heading if not part.endswith("% CI"))
-            )
-            attributes += f' data-label="{escape(label)}"'
-        if cell.numeric:
-            attributes += f' data-n="{"" if cell.order is None else format(cell.order, ".12g")}"'
-        elif LONG_WORD.search(cell.text) or LONG_WORD.search(cell.below):
+            attributes += f' data-label="{escape(", ".join(line for line in column.lines if line[-4:] != "% CI"))}"'
+        order = "" if cell.order is None else format(cell.order, ".12g")
+        if cell.numeric or order:
+            attributes += f' data-{"n" if cell.numeric else "order"}="{order}"'
+        if not cell.numeric and (LONG_WORD.search(cell.text) or LONG_WORD.search(cell.below)):
             attributes += ' class="long-word"'
         content = escape(cell.text)
         if cell.pen:
@@ -139,13 +157,13 @@ class Table:
             marks = len(self.footnotes)
             mark = self.footnotes.setdefault(cell.footnote, chr(ord("a") + marks % 26) * (marks // 26 + 1))
             content += f"<sup>{mark}</sup>"
-        return f"<{tag}{attributes}>{content}{_below(cell.below)}</{tag}>"
+        return f"<{tag}{attributes}>{content}{_below(cell.below, '' if column.basis else cell.basis)}</{tag}>"
 
 
-def _below(text: str) -> str:
-    return f" <small>{escape(text)}</small>" if text else ""
+def _below(*lines: str) -> str:
+    return "".join(f" <small>{escape(line)}</small>" for line in lines if line)
 
 
-def _heading(heading: Heading, numeric: bool) -> str:
-    title, below = (heading, "") if isinstance(heading, str) else heading
-    return f'<th scope="col"{" data-n" * numeric}>{escape(title)}{_below(below)}</th>'
+def _heading(column: Column) -> str:
+    title, *below = column.lines
+    return f'<th scope="col"{" data-n" * column.numeric}>{escape(title)}{_below(*below)}</th>'

@@ -2,30 +2,32 @@
 
 from collections.abc import Iterable, Iterator
 
-from roc_report.report.digits import STYLES, exact_text, interval_text, share_text
+from roc_report.report.digits import STYLES, count_text, exact_text, interval_text, share_text
 from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, metric, named, number, rule
-from roc_report.report.outline import Outline
-from roc_report.report.prose.findings import meaning
+from roc_report.report.outline import Outline, by_basis, cutoff_bases, in_matrices
 from roc_report.report.wording import joined
-from roc_report.stages.results import Cutoff, Model
+from roc_report.results.figures import Cutoff
+from roc_report.results.models import Model
 from roc_report.stats.estimate import Estimate
 from roc_report.stats.metrics import METRICS
 
 
-def worked(outline: Outline, model: Model) -> Iterator[Row]:
-    other = outline.beside(model)
-    for position, cutoff in enumerate(model.counted.cutoffs):
-        for name, right, wrong in (("sensitivity", cutoff.tp, cutoff.fn), ("specificity", cutoff.tn, cutoff.fp)):
-            yield {
-                "Measure": Cell(METRICS[name].label, cutoff.call),
-                "Formula": Cell(f"{right:,} / ({right:,} + {wrong:,})", METRICS[name].formula),
-                ("Test set" if model.on_test_set else "All cases", outline.ci): metric(cutoff, name),
-                **({(other.label, outline.ci): metric(other.figures.cutoffs[position], name)} if other else {}),
-                "What it means": meaning(outline, cutoff, name),
-            }
+def worked(outline: Outline, only: Model | None = None) -> Iterator[Row]:
+    """Each rule's leading sensitivity and specificity, beside the sums on its matrix."""
+    for model in [only] if only else outline.tabulated:
+        for position, cutoff in enumerate(in_matrices(model).cutoffs):
+            basis, figures = cutoff_bases(model, position)[0]
+            row: dict[Heading, Cell] = {"Model": named(outline, model), "Positive if": rule(cutoff)}
+            for name, right, wrong in (("sensitivity", cutoff.tp, cutoff.fn), ("specificity", cutoff.tn, cutoff.fp)):
+                sums = Cell(f"{count_text(right)} / ({count_text(right)} + {count_text(wrong)})", numeric=True)
+                if basis and figures is not in_matrices(model):
+                    sums = sums._replace(below=f"= {share_text(cutoff.metrics[name].value)}, {model.counted.basis}")
+                row[METRICS[name].label, outline.ci] = metric(figures.cutoffs[position], name, basis)
+                row["From the matrix", METRICS[name].formula] = sums
+            yield row
 
 
-def _threshold(value: float | None, cutoff: Cutoff) -> str:
+def threshold_text(value: float | None, cutoff: Cutoff) -> str:
     """To four digits, or to those of the rule where it needs more."""
     if value is None:
         return "beyond all scores"
@@ -33,47 +35,51 @@ def _threshold(value: float | None, cutoff: Cutoff) -> str:
     return exact_text(float(f"{value:.{min(max(needed, 4), 15)}g}"))
 
 
-def origins(outline: Outline) -> Iterator[Row]:
+def origins(outline: Outline, only_chosen: bool = False) -> Iterator[Row]:
     for model in outline.scored:
-        for cutoff, judged in zip(model.apparent.cutoffs, model.lead.cutoffs, strict=True):
+        for cutoff, judged in zip(model.apparent.cutoffs, model.counted.cutoffs, strict=True):
 
             def show(value: float | None, cutoff: Cutoff = cutoff) -> str:
-                return _threshold(value, cutoff)
+                return threshold_text(value, cutoff)
 
-            hindsight = judged.hindsight_threshold if model.on_test_set and cutoff.chosen else None
             spread = interval_text(Estimate(cutoff.threshold, cutoff.threshold_low, cutoff.threshold_high), show)
-            yield {
-                "Model": named(outline, model),
-                "Positive if": cutoff.call,
-                "How it was set": Cell("chosen from the data", cutoff.label) if cutoff.chosen else cutoff.label,
-                ("Bootstrap interval", outline.ci): Cell(spread, "levels counted from 1" * bool(model.levels))
-                if spread
-                else None,
-                "Just as good": joined(map(show, cutoff.ties), 20) or None,
-                ("In hindsight", "on the test set"): None if hindsight is None else show(hindsight),
-            }
+            unit, hindsight = "levels counted from 1" * bool(model.levels), judged.hindsight_threshold
+            if cutoff.chosen or not only_chosen:
+                yield {
+                    "Model": named(outline, model),
+                    "Positive if": rule(cutoff)._replace(below=""),
+                    "How it was set": cutoff.label,
+                    ("Bootstrap interval", outline.ci): Cell(spread, unit, order=cutoff.threshold_low)
+                    if spread
+                    else None,
+                    "Just as good": joined(map(show, cutoff.ties)) or None,
+                    ("In hindsight", f"the rule’s {model.counted.basis} pick"): None
+                    if hindsight is None
+                    else number(hindsight, show),
+                }
 
 
-def _limit(cutoff: Cutoff, idle_call: str) -> str:
-    return "(no cutoff reaches the aim)" if cutoff.call == idle_call else cutoff.call
+def _limit(cutoff: Cutoff, idle_call: str, aim: float, measure: str) -> Cell:
+    call = "(no cutoff reaches the aim)" if cutoff.call == idle_call else cutoff.call
+    return Cell(call, f"aim: {share_text(aim)} {measure}", order=cutoff.threshold)
 
 
 def gray_zones(outline: Outline) -> Iterator[Row]:
     for model in outline.scored:
-        other = outline.beside(model)
-        bases = [("Test set" if model.on_test_set else "All cases", model.counted), *([other] if other else [])]
-        for basis, figures in bases:
-            if (zone := figures.gray_zone) and (printed := model.counted.gray_zone):
-                between = f"{zone.positive_between:,} positive, {zone.negative_between:,} negative"
+        if (set_as := model.apparent.gray_zone) is None:
+            continue
+        if set_as.crossed:
+            why = f"“{set_as.rule_out.call}” meets both aims on the cases that set it"
+            yield {"Model": named(outline, model), "Ruled out unless": Cell("no gray zone", why)}
+            continue
+        for basis, figures in by_basis(model, learnt=True):
+            if zone := figures.gray_zone:
+                between = f"{count_text(zone.positive_between)} positive, {count_text(zone.negative_between)} negative"
                 yield {
-                    "Model": named(outline, model)._replace(below=basis.lower()),
-                    "Ruled out unless": Cell(
-                        _limit(printed.rule_out, "everyone"), f"aim: {share_text(zone.sensitivity)} sensitivity"
-                    ),
+                    "Model": named(outline, model)._replace(below=basis),
+                    "Ruled out unless": _limit(set_as.rule_out, "everyone", zone.sensitivity, "sensitivity"),
                     ("Sensitivity", outline.ci): metric(zone.rule_out, "sensitivity"),
-                    "Ruled in if": Cell(
-                        _limit(printed.rule_in, "no one"), f"aim: {share_text(zone.specificity)} specificity"
-                    ),
+                    "Ruled in if": _limit(set_as.rule_in, "no one", zone.specificity, "specificity"),
                     ("Specificity", outline.ci): metric(zone.rule_in, "specificity"),
                     ("Left between", outline.ci): estimate(zone.share_between, share_text),
                     "Cases between": between,
@@ -81,28 +87,27 @@ def gray_zones(outline: Outline) -> Iterator[Row]:
 
 
 def measures(outline: Outline, model: Model, positions: Iterable[int]) -> Iterator[Row]:
-    columns: dict[Heading, Cutoff] = {}
-    other = outline.beside(model)
-    for position in positions:
-        cutoff = model.counted.cutoffs[position]
-        columns[cutoff.call, "test set" if model.on_test_set else "all cases"] = cutoff
-        if other and (model.on_test_set or other.figures.cutoffs[position].metrics != cutoff.metrics):
-            heading = cutoff.call if model.on_test_set or not cutoff.chosen else cutoff.label
-            columns[heading, other.label.lower()] = other.figures.cutoffs[position]
+    columns = {
+        (model.counted.cutoffs[position].call, basis or "all cases"): figures.cutoffs[position]
+        for position in positions
+        for basis, figures in cutoff_bases(model, position)
+    }
     for name, facts in METRICS.items():
-        cells = {heading: metric(cutoff, name) for heading, cutoff in columns.items() if name in cutoff.metrics}
-        if cells and (name != "net_benefit" or model.kind in ("logistic", "probability")):
+        cells: dict[Heading, Cell] = {top: metric(each, name) for top, each in columns.items() if name in each.metrics}
+        if cells and (name != "net_benefit" or model.traits.probabilities):
             yield {"Measure": Cell(facts.label, facts.formula), **cells}
 
 
 def at_prevalence(outline: Outline) -> Iterator[Row]:
     for model in outline.models:
-        for cutoff, judged in zip(model.counted.cutoffs, model.lead.cutoffs, strict=True):
-            if values := judged.at_prevalence:
-                shown = {
-                    (METRICS[name].label, outline.ci): estimate(value, share_text) for name, value in values.items()
-                }
-                yield {"Model": named(outline, model), "Positive if": rule(cutoff), **shown}  # type: ignore[dict-item]
+        for position, cutoff in enumerate(model.lead.cutoffs):
+            basis = cutoff_bases(model, position)[0].basis
+            shown: dict[Heading, Cell] = {
+                (METRICS[name].label, outline.ci): estimate(value, STYLES[METRICS[name].style], basis)
+                for name, value in (cutoff.at_prevalence or {}).items()
+            }
+            if shown:
+                yield {"Model": named(outline, model), "Positive if": rule(cutoff), **shown}
 
 
 def positions(outline: Outline, model: Model) -> Iterator[Row]:

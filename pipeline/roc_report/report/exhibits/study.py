@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from roc_report.report.digits import DASH, Show, index_text, number_text, points_text, share_text, signed
-from roc_report.report.exhibits.cells import Cell, Row, estimate, number
+from roc_report.report.digits import DASH, Show, count_text, index_text, number_text, points_text, share_text, signed
+from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, number
 from roc_report.report.outline import Outline
-from roc_report.stages.results import ClassSummary
+from roc_report.results.study import ClassSummary, Predictor
 
-MOST_PREDICTORS = 100
-MOST_LEFT_OUT = 100
+TOO_FEW = "with so few cases, a summary would give their values away"
 FIGURES: dict[str, tuple[str, Show]] = {
     "auc": ("AUC", index_text),
     "sensitivity": ("Sensitivity", share_text),
@@ -21,16 +20,14 @@ FIGURES: dict[str, tuple[str, Show]] = {
 
 def left_out(outline: Outline) -> Iterator[Row]:
     parts = outline.results.rows.left_out
-    for part in parts[:MOST_LEFT_OUT]:
+    for part in parts:
         yield {
-            "Why": part.reason,
+            "Why": Cell(part.reason, part.source or ""),
             "Left out of": part.model or "every model",
             (outline.positive, "positive"): number(part.positive),
             (outline.negative, "negative"): number(part.negative),
             "Neither class": number(part.other) if any(part.other for part in parts) else None,
         }
-    if len(parts) > MOST_LEFT_OUT:
-        yield {"Why": f"{len(parts) - MOST_LEFT_OUT:,} more are in the results file"}
 
 
 def flow(outline: Outline) -> Iterator[Row]:
@@ -39,57 +36,64 @@ def flow(outline: Outline) -> Iterator[Row]:
         (f"Read from {outline.results.provenance.data}", rows.read),
         *((f"Left out: {p.reason}", p.positive + p.negative + p.other) for p in rows.left_out if p.model is None),
         ("Analysed", rows.used),
-        ("For training", plan.training if plan.has_test_set else None),
+        ("For training", plan.test and plan.training),
         ("For testing", plan.test),
     ]
     for model in outline.models:
-        if (cases := model.apparent.n + (model.lead.n if model.on_test_set else 0)) < rows.used:
-            steps.append((f"With the values that {model.name} needs", cases))
+        if lost := sum(part.positive + part.negative for part in rows.left_out if part.model == model.name):
+            steps.append((f"With the values that {model.name} needs", rows.used - lost))
     return ({"Step": step, "Cases": number(cases)} for step, cases in steps if cases is not None)
 
 
+def _center(summary: ClassSummary, narrowest: float) -> Cell:
+    if summary.median is None:
+        return number(None, why=TOO_FEW)
+    # All groups get the same digits, unless an outlier has stretched one of them.
+    show = partial(number_text, spread=max(narrowest, (summary.sd or 0) / 10))
+    quartiles = f"{show(summary.median)} ({show(summary.q1)} to {show(summary.q3)})"
+    return Cell(quartiles, f"mean {show(summary.mean)}, SD {number_text(summary.sd)}", True, summary.median)
+
+
+def _part_of(count: int, whole: int) -> Cell:
+    return Cell(count_text(count) + (f" ({share_text(count / whole)})" if whole else ""), "", True, count)
+
+
+def _characteristic(outline: Outline, predictor: Predictor) -> Iterator[Row]:
+    """A column's rows of Table 1: over all cases, by class, and by training and test rows."""
+    wholes = {"All cases": predictor, **{part.name: part for part in predictor.parts}}
+    found = [(name, whole.overall) for name, whole in wholes.items() if whole.overall]
+    found[1:1] = (outline.positive, predictor.positive), (outline.negative, predictor.negative)
+    groups: dict[Heading, ClassSummary] = {(name, f"n = {each.n + each.missing:,}"): each for name, each in found}
+    if predictor.levels is None:
+        narrowest = min(each.sd or float("inf") for each in groups.values())
+        yield {"Predictor": predictor.name, **{top: _center(each, narrowest) for top, each in groups.items()}}
+    totals = [{each.name: each.positive + each.negative for each in whole.levels or []} for whole in wholes.values()]
+    for level in predictor.levels or []:
+        counts = [total.get(level.name, 0) for total in totals] * bool(predictor.overall)
+        counts[1:1] = level.positive, level.negative
+        cells = {top: _part_of(count, each.n) for (top, each), count in zip(groups.items(), counts, strict=True)}
+        yield {"Predictor": f"{predictor.name} = {level.name}", **cells}
+    if any(each.missing for each in groups.values()):
+        cells = {top: _part_of(each.missing, each.n + each.missing) for top, each in groups.items()}
+        yield {"Predictor": f"{predictor.name} is missing", **cells}
+
+
+def characteristics(outline: Outline) -> Iterator[Row]:
+    return (row for each in outline.results.predictors for row in _characteristic(outline, each))
+
+
 def predictors(outline: Outline) -> Iterator[Row]:
-    numeric = [predictor for predictor in outline.results.predictors if predictor.levels is None]
-    any_missing = any(predictor.positive.missing or predictor.negative.missing for predictor in numeric)
-    for predictor in numeric[:MOST_PREDICTORS]:
-        narrowest = min(map(_spread, (predictor.positive, predictor.negative)))
-        for name, summary in ((outline.positive, predictor.positive), (outline.negative, predictor.negative)):
-            # Both classes get the same digits, unless an outlier has stretched one of them.
-            show = partial(number_text, spread=max(narrowest, _spread(summary) / 10))
-            why = "with so few cases, a summary would give their values away"
-            yield {
-                "Predictor": predictor.name,
-                "Class": name,
-                "Cases": number(summary.n),
-                "Missing": number(summary.missing) if any_missing else None,
-                "Mean": number(summary.mean, show, why),
-                "SD": number(summary.sd, number_text, why),
-                "Lower quartile": number(summary.q1, show, why),
-                "Median": number(summary.median, show, why),
-                "Upper quartile": number(summary.q3, show, why),
-            }
-    if len(numeric) > MOST_PREDICTORS:
-        yield {"Predictor": f"{len(numeric) - MOST_PREDICTORS:,} more are in the results file"}
-
-
-def _spread(summary: ClassSummary) -> float:
-    return summary.sd or float("inf")
+    return (row for each in outline.results.predictors if not each.levels for row in _characteristic(outline, each))
 
 
 def levels(outline: Outline) -> Iterator[Row]:
-    for predictor in outline.results.predictors:
-        for level in predictor.levels or []:
-            yield {
-                "Predictor": predictor.name,
-                "Level": level.name,
-                (outline.positive, "cases"): number(level.positive),
-                (outline.negative, "cases"): number(level.negative),
-            }
+    return (row for each in outline.results.predictors if each.levels for row in _characteristic(outline, each))
 
 
 def checks(outline: Outline) -> Iterator[Row]:
     for check in outline.results.checks:
-        yield {"Check": check.text, "Result": "passed" if check.passed else Cell("failed", alarming=True)}
+        result = {True: "passed", False: "failed", None: "no verdict"}[check.passed]
+        yield {"Check": check.text, "Result": Cell(result, alarming=check.passed is False)}
 
 
 def changes(outline: Outline) -> Iterator[Row]:

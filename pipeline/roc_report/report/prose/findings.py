@@ -1,12 +1,15 @@
 """Sentences on the data, the cutoffs and the comparisons."""
 
+import re
 from itertools import pairwise
 
-from roc_report.report.digits import p_clause, plain_text, share_text
-from roc_report.report.outline import Outline
-from roc_report.report.wording import counted, joined, marked, sentence, standing
-from roc_report.stages.results import Cutoff, Model
+from roc_report.report.digits import count_text, index_text, p_clause, plain_text, share_text
+from roc_report.report.outline import Outline, auc_bases, cutoff_bases, in_matrices, main_cutoff
+from roc_report.report.wording import counted, joined, marked, sentence
+from roc_report.results.models import Model
 from roc_report.stats.estimate import ChiSquare
+
+FITTED_BY = {"maximum_likelihood": "maximum likelihood", "firth": "Firth’s penalised likelihood"}
 
 
 def chi_square(test: ChiSquare) -> str:
@@ -17,11 +20,10 @@ def data_line(outline: Outline) -> str:
     rows, validation = outline.results.rows, outline.study.validation
     clusters = f" in {counted(rows.clusters, 'cluster')}" if rows.clusters else ""
     defined = "" if outline.positive_word == outline.positive else f"{outline.positive}; "
-    if validation.has_test_set:
-        judged = f"Models are judged on a test set of {validation.test:,}, with {validation.test_positive:,} positive."
+    if any(model.validated and auc_bases(model)[0].basis for model in outline.models):
+        judged = validation.summary
     elif outline.cross_validated:
-        what = "Validated" if outline.any_refitted else "Chosen cutoffs are checked"
-        judged = f"{what} by {validation.folds}-fold cross-validation."
+        judged = f"Chosen cutoffs are checked by {validation.folds}-fold cross-validation."
     else:
         judged = "Not validated on other cases." if outline.any_learnt else "No fit or cutoff was learnt from them."
     return (
@@ -54,23 +56,30 @@ def _by_part(outline: Outline) -> str:
     return f": {share_text(training)} in training and {share_text(plan.test_positive / plan.test)} in the test set"
 
 
-def meaning(outline: Outline, cutoff: Cutoff, metric: str) -> str:
-    if metric == "sensitivity":
-        cases = counted(cutoff.tp + cutoff.fn, f"{outline.positive_word} case")
-        return f"Of {cases}, the rule finds {cutoff.tp:,} and misses {cutoff.fn:,}."
-    cases = counted(cutoff.tn + cutoff.fp, f"{outline.negative_word} case")
-    return f"Of {cases}, the rule clears {cutoff.tn:,} and wrongly flags {cutoff.fp:,}."
+def meaning(outline: Outline, model: Model) -> str:
+    """One of its matrices, read out: that of a stated cutoff, if it has one."""
+    figures = in_matrices(model)
+    cutoff = min(figures.cutoffs, key=lambda each: each.chosen)
+    basis = f" ({figures.basis} counts)" * bool(cutoff_bases(model, figures.cutoffs.index(cutoff))[0].basis)
+    positives, negatives = cutoff.tp + cutoff.fn, cutoff.tn + cutoff.fp
+    return (
+        f"Of {counted(positives, f'{outline.positive_word} case')}, “{cutoff.call}” finds {count_text(cutoff.tp)} and "
+        f"misses {count_text(cutoff.fn)}; of {counted(negatives, f'{outline.negative_word} one')}, it clears "
+        f"{count_text(cutoff.tn)} and wrongly flags {count_text(cutoff.fp)}{basis}."
+    )
 
 
 def trade(outline: Outline, model: Model) -> str:
     """What each step from the strictest cutoff to the most lenient gains and costs."""
-    distinct = {(cutoff.tp, cutoff.fp): cutoff for cutoff in reversed(model.counted.cutoffs)}
+    distinct = {(cutoff.tp, cutoff.fp): cutoff for cutoff in reversed(in_matrices(model).cutoffs)}
     if len(distinct) == 1:
-        return "These cutoffs all make the same calls." if len(model.counted.cutoffs) > 1 else ""
+        return "These cutoffs all make the same calls." if len(in_matrices(model).cutoffs) > 1 else ""
     steps = []
     for strict, lenient in pairwise(distinct[counts] for counts in sorted(distinct)):
         found, alarms = lenient.tp - strict.tp, lenient.fp - strict.fp
-        gain = f"{found:,} more {outline.positive_word} case{'s' * (found != 1)}" if found else "no further case"
+        gain = (
+            f"{count_text(found)} more {outline.positive_word} case{'s' * (found != 1)}" if found else "no further case"
+        )
         cost = f"at the price of {counted(alarms, 'more false positive')}" if alarms else "with no more false positives"
         steps.append(f"Moving from “{strict.call}” to “{lenient.call}” finds {gain}, {cost}.")
     return " ".join(steps)
@@ -78,7 +87,7 @@ def trade(outline: Outline, model: Model) -> str:
 
 def comparison(outline: Outline) -> str:
     results = outline.results
-    parts = [standing(outline, outline.with_auc)] if outline.with_auc else []
+    parts = [results.ranked_on] if results.ranked_on else []
     tested = [pair for pair in results.comparisons if pair.p is not None or pair.likelihood_ratio]
     if len(tested) > 1 and not all(pair.approximate for pair in tested):
         supported = sum(pair.better is not None for pair in tested)
@@ -87,11 +96,9 @@ def comparison(outline: Outline) -> str:
     if results.overall_test:
         rough = any(pair.approximate for pair in results.comparisons)
         name = "An approximate test" if rough else "One test"
-        parts.append(
-            f"{name} across the curves, of whether their AUCs differ at all, gives {chi_square(results.overall_test)}."
-        )
+        parts.append(f"{name} of whether the AUCs differ at all gives {chi_square(results.overall_test)}.")
     if results.reference:
-        parts.append(f"With this many models, every pair includes {marked(results.reference)}.")
+        parts.append(f"Each model is compared with the reference, {marked(results.reference)}.")
     return " ".join(parts)
 
 
@@ -106,11 +113,6 @@ def screen(outline: Outline) -> str:
     )
     if detailed < len(adjusted):
         text += f" The best {detailed} are followed through the other sections."
-    if len(adjusted) > 1 and not any(notice.about == "screen" for notice in outline.results.notices):
-        text += (
-            " Picking the best of many flatters them: luck helped to put them on top, and no interval here allows "
-            "for that. Expect lower AUCs on new data."
-        )
     return text
 
 
@@ -125,45 +127,57 @@ def subgroups(outline: Outline, model: Model) -> str:
             parts.append(sentence(f"no conclusion is drawn on {result.name}{figures}{why}"))
         else:
             parts.append(f"There is no evidence that the AUC differs between the levels of {result.name}{figures}.")
+        if result.left_out and result.test:
+            parts.append(f"That test leaves out {joined(result.left_out)}, with too few cases of one class.")
     return " ".join(parts)
 
 
 def fit(outline: Outline, model: Model) -> str:
     if (found := model.fit) is None:
         return ""
-    method = "Firth’s penalised likelihood" if found.method == "firth" else "maximum likelihood"
-    cases = counted(model.apparent.n, "training case" if model.on_test_set else "case")
-    residuals = ", ".join(
-        f"{name} {plain_text(value)}"
-        for name, value in zip(
-            ("minimum", "lower quartile", "median", "upper quartile", "maximum"),
-            found.deviance_residuals.values(),
-            strict=False,
-        )
-    )
+    names = "minimum", "lower quartile", "median", "upper quartile", "maximum"
+    residuals = ", ".join(map("{} {}".format, names, map(plain_text, found.deviance_residuals.values())))
+    cases, iterations = counted(model.apparent.n, "case"), counted(found.iterations, "iteration")
     parts = [
-        f"Fitted to {cases} by {method}, in {counted(found.iterations, 'iteration')}.",
+        f"Fitted to {cases} by {FITTED_BY[found.method]}, in {iterations}.",
         f"The residual deviance is {found.deviance:,.2f} on {counted(found.df_residual, 'degree')} of freedom, against "
         f"a null deviance of {found.null_deviance:,.2f} on {found.df_null:,}; the AIC is {found.aic:,.2f}.",
         f"Deviance residuals: {residuals}.",
     ]
     if found.dropped:
-        parts.append(f"Dropped as redundant: {joined(found.dropped, 30)}.")
+        parts.append(f"Dropped as redundant: {joined(found.dropped)}.")
     if found.firth_folds:
         parts.append(f"Firth’s fit was used in {counted(found.firth_folds, 'fold')}.")
     return " ".join(parts)
+
+
+def equation(outline: Outline, model: Model) -> str:
+    """The steps from a case's values to its call, with one term to a line."""
+    if model.fit is None:
+        return ""
+    log_odds, *symbols, probability = model.fit.equation
+    lines = [
+        "1. " + re.sub(r" (?=[+−] [\d.e+-]+ × )", "\n" + " " * 12, log_odds),
+        *(f"   {symbol}" for symbol in symbols),
+        f"2. {probability}",
+        f"3. Positive: {main_cutoff(model).call}",
+    ]
+    return "\n".join(lines)
 
 
 def history(outline: Outline) -> str:
     runs = outline.results.history.runs if outline.results.history else []
     if len(runs) < 2:
         return "This is the first recorded run. Later ones will be compared with it here."
-    changed = {
-        (True, True): "both the config and the data have changed",
-        (True, False): "the config has changed, and the data have not",
-        (False, True): "the data have changed, and the config has not",
-        (False, False): "neither the config nor the data have changed",
-    }[runs[-1].config_changed, runs[-1].data_changed]
-    return (
-        f"This is the latest of {len(runs):,} recorded runs. Since the one before, on {runs[-2].date[:10]}, {changed}."
-    )
+    parts, name = [f"This is the latest of {len(runs):,} recorded runs."], outline.ranked[0].name
+    before, now = (next((past.auc.value for past in run.models if past.name == name), None) for run in runs[-2:])
+    if before is not None and now is not None:
+        old, new = index_text(before), index_text(now)
+        moved = "risen" if now > before else "fallen"
+        change = f"is unchanged at {new}" if old == new else f"has {moved} from {old} to {new}"
+        parts.append(f"Since the one before, on {runs[-2].date[:10]}, the AUC of {marked(name)} {change}.")
+    for what, verb in (("data", "have"), ("config", "has")):
+        last = next((run for run in reversed(runs[1:]) if getattr(run, f"{what}_changed")), None)
+        when = "with this run" if last is runs[-1] else f"with the run of {last.date[:10]}" if last else ""
+        parts.append(f"The {what} last changed {when}." if last else f"The {what} {verb} not changed in any of them.")
+    return " ".join(parts)
