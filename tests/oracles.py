@@ -72,3 +72,17 @@ def best_cutoff(scores, positive, rule="closest_topleft", numbers=(), prevalence
         return objective(rule, numbers, tp * ill, fp * well, fn * ill, tn * well), tp, tn
 
     return max(tried, key=merit)
+
+
+def invented_cohort():
+    """Eighty cases from formulas, so that R can be given the same: their numbers, two predictors and the class."""
+    i = np.arange(1, 81)
+    x = (2 * np.sin(1.7 * i) + np.cos(0.3 * i)).round(1)
+    return i, x, np.cos(2.3 * i).round(1), x + 2 * np.sin(i * i) > 0.6
+
+
+def firth_deviance(beta, x, positive):
+    log_odds = beta @ x
+    variance = np.exp(-np.logaddexp(0, log_odds) - np.logaddexp(0, -log_odds))
+    deviance = 2 * np.logaddexp(0, np.where(positive, -log_odds, log_odds)).sum()
+    return deviance - np.linalg.slogdet(x * variance @ x.T)[1]

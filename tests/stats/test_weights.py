@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import oracles
 from roc_report.stats import auc, calibration, curves, search
 from roc_report.stats.bootstrap import resampled_neighbors
 from roc_report.stats.cases import Cases
@@ -116,3 +117,38 @@ def test_the_weighted_bootstrap_falls_where_resampling_cases_does(rule):
         table = tabulate(scores[rows], cases[rows])[0]
         plain.append(np.mean(table.neighbors(search.best_positions(rule, table)[0])))
     assert stats.ks_2samp(quick, plain).pvalue > 0.01
+
+
+@pytest.mark.parametrize("rule", RULES, ids=str)
+@pytest.mark.parametrize("scale", [1, 1 / 7])
+def test_a_stack_with_weights_of_its_own_finds_each_members_best_cut(rule, scale):
+    scores, positive, rng = sample(8)
+    columns, times = (scores + rng.normal(size=(30, 60))).round(), rng.poisson(1, (30, 60))
+    found = search.best_neighbors(rule, stack(columns, Cases(positive), times * scale))
+    for column, each, sides in zip(columns, times, zip(*found, strict=True), strict=True):
+        table = tabulate(column.repeat(each), Cases(positive.repeat(each)))[0]
+        assert sides == table.neighbors(search.best_positions(rule, table)[0])
+
+
+@pytest.mark.parametrize(
+    ("clustered", "errors", "brier_se", "ratio_variance", "sensitivity"),
+    [
+        (False, [0.273180169, 0.222480590, 0.389412092], 0.0297401141, 0.00888243674, (0.575280, 0.891538)),
+        (True, [0.216104548, 0.232896668, 0.459205413], 0.0306660765, 0.00496480862, (0.559069, 0.899778)),
+    ],
+)
+def test_sampling_weights_give_the_figures_of_survey(clustered, errors, brier_se, ratio_variance, sensitivity):
+    """From svyglm, svymean, svyratio and svyciprop's beta method, which also shrinks n for its degrees of freedom."""
+    i, x, z, positive = oracles.invented_cohort()
+    cases = Cases(positive, None, (i - 1) // 4 if clustered else None, (1 + i * 7 % 5 + 2 * (x > 0)) / 4)
+    problem = Regression(np.array([np.ones(80), x / 4, z]), cases, [slice(0, 80)])
+    beta = maximum_likelihood(problem).beta
+    covariance = spread(problem, beta, problem.sums(beta).information).covariance
+    assert beta / [1, 4, 1] == pytest.approx([-0.555425017, 0.912766392, 0.567298196])
+    assert np.sqrt(covariance.diagonal()) / [1, 4, 1] == pytest.approx(errors, rel=1e-5)
+    brier, ratio = calibration.brier(x, cases, 0.95), calibration.observed_over_expected(x, cases, 0.95)
+    assert (brier.high - brier.value) / 1.959964 == pytest.approx(brier_se)
+    assert ratio.value == pytest.approx(0.813812731)
+    assert (ratio.value * np.log(ratio.high / ratio.value) / 1.959964) ** 2 == pytest.approx(ratio_variance)
+    found = measure(tally(x > 0.5, cases), 0.95)["sensitivity"]
+    assert (found.low, found.high) == pytest.approx(sensitivity, abs=0.02)

@@ -14,6 +14,9 @@ from roc_report.stats.table import ScoreTable
 
 BLOCK = 1 << 13
 NO_VARIANCE = 1e-28
+STRAY = 1 / 3
+"""The part of a case, in each class, that an interval allows to have fallen at random."""
+FEWEST_FOR_INTERVAL = 5
 
 
 class Areas(NamedTuple):
@@ -133,13 +136,44 @@ def refit_variances(value: float, variance: float, learnt: int) -> tuple[float, 
 
 def auc_estimate(value: float, variance: float, units: tuple[int, int], confidence: float) -> Measured:
     """The interval is on the logit scale or, where the variance is zero or unknown, Newcombe's."""
-    if not has_variance(value, variance):
-        low, high = _score_limit(value, units, confidence), 1 - _score_limit(1 - value, units, confidence)
-        return Measured(value, low, high, None if math.isnan(variance) else 0.0)
-    se = math.sqrt(variance)
-    stretch = math.exp(min(normal_limit(confidence) * se / (value * (1 - value)), 700))
-    odds = value / (1 - value)
-    return Measured(value, odds / (odds + stretch), odds / (odds + 1 / stretch), se)
+    units = max(units[0], 1), max(units[1], 1)
+    low, high = (
+        _lower_limit(value, variance, units, confidence),
+        1 - _lower_limit(1 - value, variance, units, confidence),
+    )
+    if has_variance(value, variance):
+        return Measured(value, low, high, math.sqrt(variance))
+    return Measured(value, low, high, None if math.isnan(variance) else 0.0)
+
+
+def too_few_for_interval(units: tuple[int, int]) -> bool:
+    """Below the sizes at which benchmarks/simulation.py vouches for the interval."""
+    return min(units) < FEWEST_FOR_INTERVAL
+
+
+def _lower_limit(value: float, variance: float, units: tuple[int, int], confidence: float) -> float:
+    """A small sample often lacks the rare cases that lie deep in the other class, and then overrates AUC and precision.
+
+    So the limit is no higher than it would be with a stray part of a case added to each class.
+    """
+    plain = (
+        _logit_limit(value, variance, confidence)
+        if has_variance(value, variance)
+        else _score_limit(value, units, confidence)
+    )
+    if math.isnan(variance):
+        return plain
+    m, n = units[0] + STRAY, units[1] + STRAY
+    kept = units[0] * units[1] / (m * n)
+    shrunk = 0.5 + (value - 0.5) * kept
+    # A stray case's placement is uniform: its mean is 1/2 and its variance 1/12.
+    added = STRAY * ((shrunk - 0.5) ** 2 + 1 / 12) * (1 / m**2 + 1 / n**2)
+    return min(plain, _logit_limit(shrunk, max(variance, 0) * kept**2 + added, confidence))
+
+
+def _logit_limit(value: float, variance: float, confidence: float) -> float:
+    stretch = math.exp(min(normal_limit(confidence) * math.sqrt(variance) / (value * (1 - value)), 700))
+    return value / (value + (1 - value) * stretch)
 
 
 def has_variance(value: float, variance: float) -> bool:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.cases import ROUNDING
 from roc_report.stats.logistic import blocks, solve
+from roc_report.stats.table import quantiles
 
 LOG_ODDS_GRID = 2.0**40
 """Log-odds are rounded to its reciprocal, so that scores equal in theory are equal in floats."""
@@ -97,6 +99,40 @@ def on_grid(values: Floats) -> Floats:
 
 def spline_shares(knots: int) -> Floats:
     return np.linspace(SPLINE_QUANTILES[knots], 1 - SPLINE_QUANTILES[knots], knots)
+
+
+def spline_knots(values: Floats, weight: Floats | None, count: int) -> Floats:
+    """Where rms puts them. Ties may leave fewer than `count`, and with under three there is no curve."""
+    if weight is None:
+        distinct, mass = np.unique(values, return_counts=True)
+    else:
+        distinct, index = np.unique(values[weight > 0], return_inverse=True)
+        mass = np.bincount(index, weight[weight > 0])
+    if len(distinct) <= count + 2:
+        return distinct[1:-1]
+    # A pile at an end, such as zeros, gets a knot just inside it, unless there are piles throughout.
+    piled = mass / mass.sum() >= 0.05 - ROUNDING
+    first, last = (bool(piled[end] and not piled[1:-1].any()) for end in (0, -1))
+    inner = slice(2 * first, len(distinct) - 2 * last)
+    ordered, running = distinct[inner], mass[inner].cumsum().astype(np.float64)
+    free, outer = count - first - last, SPLINE_QUANTILES[count]
+    knots = quantiles(ordered, running, np.linspace(0.5 if free < 3 else outer, 1 - outer, free))
+    if len(set(knots)) < min(free, 3):
+        knots = quantiles(ordered, running, np.linspace(outer, 1 - outer, 2 * free))
+        if first and len(set(knots)) < 3:
+            middle, top = quantiles(ordered, running, [0.5, 1 - outer])
+            knots = np.array(
+                [distinct[1], (distinct[1] + distinct[-2]) / 2, distinct[-2]] if last else [distinct[1], middle, top]
+            )
+    if free > 1 and 5 <= running[-1] < 99.5:
+        fifth, fifth_last = ordered[running.searchsorted([4.5, running[-1] - 4.5])]
+        knots = np.r_[
+            knots[0] if first else fifth,
+            knots[1 : free - 1],
+            knots[free - 1 : free] if last else fifth_last,
+            knots[free:],
+        ]
+    return np.unique(np.r_[distinct[1 : 1 + first], knots, distinct[-1 - last : -1]])
 
 
 def spline_weights(knots: Floats) -> Floats:

@@ -11,17 +11,18 @@ from roc_report.stats.arrays import Flags, Floats, Ints, Selection
 
 ROUNDING = 1e-9
 """Shares of fractional weights that are closer than this count as equal."""
+HALF = 0.5 + 1e-6
+"""Half a case rounds up, on whichever side of it a sum has fallen."""
 
 
-def summable(weights: Floats, total: float) -> Floats:
+def summable(weights: Floats, total: float | Floats) -> Floats:
     """Rounded to 2⁻⁵¹ of their total, so that sums and differences of them are exact in any order."""
-    step = min(math.ldexp(1, math.frexp(total)[1] - 51), 1)
-    return np.rint(weights / step) * step
+    step = np.minimum(np.ldexp(1.0, np.frexp(total)[1] - 51), 1)
+    return np.rint(weights / step) * step  # type: ignore[no-any-return]
 
 
-def nearest_count(frequency: float) -> int:
-    """A half goes up, on whichever side of it rounding has left the sum."""
-    return math.floor(frequency + 0.5 + 1e-6)
+def nearest_count(frequency: Any) -> int:
+    return math.floor(frequency + HALF)
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Cases:
     cluster: Ints | None = None
     sampling: Floats | None = None
     """The sampling weight of each single case, so that a row stands for weight / sampling cases."""
+    fixed_mix: bool = False
+    """The classes' shares of the weight were stated, and so have no sampling error."""
     is_summable: InitVar[bool] = False
 
     def __post_init__(self, is_summable: bool) -> None:
@@ -47,7 +50,7 @@ class Cases:
             return self
         columns: Any = [None if column is None else column[rows] for column in self._columns]
         # Row numbers may repeat, and so raise the total.
-        return Cases(*columns[:4], is_summable=isinstance(rows, slice))  # type: ignore[misc]
+        return Cases(*columns, fixed_mix=self.fixed_mix, is_summable=isinstance(rows, slice))  # type: ignore[misc]
 
     def without(self, rows: slice) -> "Cases":
         return Cases(*(None if column is None else np.delete(column, rows) for column in self._columns))  # type: ignore[arg-type]
@@ -59,7 +62,14 @@ class Cases:
     def times(self, multiplicity: Floats | Ints | Flags) -> "Cases":
         """Each row taken so many times: a resample, a training set, or one of several repeats."""
         weight = self.weighted(np.asarray(multiplicity, dtype=np.float64))
-        return Cases(self.positive, weight, self.cluster, self.sampling)
+        return Cases(self.positive, weight, self.cluster, self.sampling, self.fixed_mix)
+
+    def at_prevalence(self, prevalence: float) -> "Cases":
+        """With sampling weights that give the positives this share of the same total."""
+        factors = np.array([1 - prevalence, prevalence]) * self.weight_sum / self.weight_sums
+        factor = factors.take(self.positive)
+        sampling = factor if self.sampling is None else factor * self.sampling
+        return Cases(self.positive, self.weighted(factor), self.cluster, sampling, fixed_mix=True)
 
     @property
     def is_simple(self) -> bool:
@@ -75,7 +85,7 @@ class Cases:
         """The cases that each row stands for."""
         if self.weight is None or self.sampling is None:
             return self.weight
-        return np.divide(self.weight, self.sampling, out=np.zeros(len(self)), where=self.sampling > 0)  # type: ignore[no-any-return]
+        return np.divide(self.weight, self.sampling, out=np.zeros(len(self)), where=self.sampling > 0)
 
     @cached_property
     def squares(self) -> Floats | None:
@@ -127,6 +137,12 @@ class Cases:
         counts = np.bincount(cells, weights, minlength=2 * size)
         return counts.astype(np.float64, copy=False).reshape(2, size)
 
+    def counts_by_class(self, bins: Ints, size: int) -> Floats:
+        """As `by_class`, in whole cases that add up to the classes' sizes."""
+        counts = Cases(self.positive, self.frequency, is_summable=True).by_class(bins, size)
+        running: Floats = np.floor(counts.cumsum(axis=1) + HALF)
+        return np.diff(running, prepend=0)
+
     @cached_property
     def cluster_sizes(self) -> Floats:
         """Rows (negatives, positives): the weight of each cluster."""
@@ -164,11 +180,28 @@ class Cases:
     def scatter(self, values: Floats) -> float:
         """The sum over cases, or clusters, of the square of their weighted `values`."""
         if self.cluster is None:
-            return float(values @ (values if self.squares is None else values * self.squares))
+            return self._scatter_of_cases(values)
         totals = np.bincount(self.cluster, self.weighted(values))
         return float(totals @ totals)
 
     def variance_of_total(self, deviations: Floats) -> float:
         """Design-based, for values whose weighted sum is zero. NaN with a single unit."""
         units = self.unit_count
-        return self.scatter(deviations) * units / (units - 1) if units > 1 else math.nan
+        return self.scatter(self.centered(deviations)) * units / (units - 1) if units > 1 else math.nan
+
+    def centered(self, values: Floats) -> Floats:
+        """With a fixed mix of classes, only the variation within each is error."""
+        if not self.fixed_mix:
+            return values
+        positive = self.total(values * self.positive)
+        means = np.array([self.total(values) - positive, positive]) / self.weight_sums
+        return values - means.take(self.positive)  # type: ignore[no-any-return]
+
+    def design_effect(self, values: Floats) -> float:
+        """Their scatter over a simple sample's. Clusters are never credited with more precision than cases have."""
+        if self.is_simple:
+            return 1.0
+        return max(self.scatter(values), self._scatter_of_cases(values)) / self.total(values * values)
+
+    def _scatter_of_cases(self, values: Floats) -> float:
+        return float(values @ (values if self.squares is None else values * self.squares))

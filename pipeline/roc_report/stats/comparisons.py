@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -70,10 +69,24 @@ def mcnemar(only_a: Flags, only_b: Flags, cases: Cases) -> tuple[int, int, float
     for_a, for_b = cases.total(only_a), cases.total(only_b)
     if not for_a + for_b:
         return 0, 0, 1.0
-    design_effect = 1.0 if cases.is_simple else _paired_scatter(only_a - 1.0 * only_b, cases) / (for_a + for_b)
+    design_effect = 1.0 if cases.is_simple else cases.design_effect(only_a - only_b.astype(np.float64))
     return cases.count(only_a), cases.count(only_b), mcnemar_p(for_a / design_effect, for_b / design_effect)
 
 
-def _paired_scatter(differences: Floats, cases: Cases) -> float:
-    """Clusters are never credited with more precision than separate cases have."""
-    return max(cases.scatter(differences), replace(cases, cluster=None).scatter(differences))
+def paired_difference(
+    only_a: Flags, only_b: Flags, members: Flags, cases: Cases, confidence: float
+) -> tuple[float, float]:
+    """Bonett and Price's limits for a's share of right calls less b's, among `members`, of whom there must be some."""
+    only_a, only_b = only_a & members, only_b & members
+    counts = np.array([cases.total(each) for each in (only_a, only_b, members)])
+    difference = (counts[0] - counts[1]) / counts[2]
+    if not cases.is_simple:
+        deviations = (only_a - 1.0 * only_b - difference) * members
+        # With no variation to judge by, each cluster's cases count as fully alike.
+        counts /= cases.design_effect(deviations if cases.total(deviations**2) else 1.0 * members)
+    n = counts[2] + 2
+    for_a, for_b = (counts[:2] + 1) / n
+    margin = normal_limit(confidence) * math.sqrt((for_a + for_b - (for_a - for_b) ** 2) / n)
+    return float(max(min(for_a - for_b - margin, difference), -1)), float(
+        min(max(for_a - for_b + margin, difference), 1)
+    )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.cases import Cases, nearest_count
 
 
@@ -67,3 +67,18 @@ def tally(called: Flags, cases: Cases, risk: float = math.nan) -> Tally:
     hits = cases.by_class(cases.cluster, sizes.shape[1], called.astype(np.float64))
     by_cluster = np.concatenate([hits[::-1], (sizes - hits)[::-1]])
     return Tally(confusion, by_cluster @ by_cluster.T, squares)
+
+
+def tally_bins(bins: Ints, calls: Flags, cases: Cases) -> list[Tally]:
+    """For each row of `calls`, the tally of calling those bins positive. Without clusters, one pass serves all."""
+    if cases.cluster is not None:
+        return [tally(called[bins], cases) for called in calls]
+
+    def cells(counts: Floats) -> Any:
+        return np.c_[calls @ counts[::-1].T, ~calls @ counts[::-1].T]
+
+    size = calls.shape[1]
+    if cases.sampling is None:
+        return [Tally(Confusion(*each)) for each in cells(cases.counts_by_class(bins, size))]
+    sums, squares = cells(cases.by_class(bins, size)), cells(cases.by_class(bins, size, cases.sampling))
+    return [Tally(Confusion(*each), None, squared) for each, squared in zip(sums, squares, strict=True)]

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 
 BLOCK = 1 << 14
@@ -61,7 +62,11 @@ class Regression:
     def size(self) -> int:
         return sum(span.stop - span.start for span in self.spans)
 
-    def residuals(self, beta: Floats, rows: slice) -> Residuals:
+    @cached_property
+    def rows(self) -> slice | Ints:
+        return self.spans[0] if len(self.spans) == 1 else np.r_[tuple(self.spans)]
+
+    def residuals(self, beta: Floats, rows: slice | Ints) -> Residuals:
         log_odds = beta @ self.x[:, rows]
         if self.offset is not None:
             log_odds += self.offset[rows]
@@ -191,17 +196,14 @@ def spread(problem: Regression, beta: Floats, information: Floats) -> Spread:
 
 
 def _score_covariance(problem: Regression, beta: Floats) -> Floats:
-    rows = problem.spans[0] if len(problem.spans) == 1 else np.r_[tuple(problem.spans)]
-    cases, scatter = problem.cases[rows], np.zeros((len(beta), len(beta)))
+    cases = problem.cases[problem.rows]
+    response = np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.spans)])
+    columns = (cases.centered(column[problem.rows] * response) for column in problem.x)
     if cases.cluster is None:
-        assert problem.cases.squares is not None
-        for at in blocks(problem.spans):
-            scores = problem.x[:, at] * (problem.residuals(beta, at).response * np.sqrt(problem.cases.squares[at]))
-            scatter += scores @ scores.T
+        assert cases.squares is not None
+        scores: Any = np.fromiter(columns, np.dtype((np.float64, len(cases))), len(beta))
+        scores *= np.sqrt(cases.squares)
     else:
-        response = np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.spans)])
-        response = cases.weighted(response)
-        scores = np.array([np.bincount(cases.cluster, column[rows] * response) for column in problem.x])
-        scatter = scores @ scores.T
+        scores = np.array([np.bincount(cases.cluster, cases.weighted(column)) for column in columns])
     units = cases.unit_count
-    return scatter * (units / (units - 1) if units > 1 else np.nan)
+    return scores @ scores.T * (units / (units - 1) if units > 1 else np.nan)  # type: ignore[no-any-return]

@@ -29,7 +29,7 @@ def best_positions(rule: Rule, table: ScoreTable) -> list[int]:
     shortlist = shortlist[np.diff(table.fn[shortlist], append=np.inf) > 0]
     shortlist = shortlist[np.diff(table.tn[shortlist], prepend=-np.inf) > 0]
     if not table.is_whole:
-        return shortlist.tolist()  # type: ignore[no-any-return]
+        return shortlist.tolist()
     exact = [rule.exact(cells) for cells in table.confusion(shortlist).cells.T]
     best = max(exact)
     return [position for position, value in zip(shortlist.tolist(), exact, strict=True) if value == best]
@@ -45,6 +45,13 @@ def best_in_stack(rule: Rule, tables: ScoreTable) -> list[list[int]]:
         # Of the positions with these counts, only the first lies between two different scores.
         found[member] = below[member].searchsorted(below[member, best_positions(rule, tables[member])]).tolist()
     return found
+
+
+def best_neighbors(rule: Rule, tables: ScoreTable) -> tuple[Floats, Floats]:
+    """For each table of a stack, the scores just below and just above its best cut; infinite at the ends."""
+    at = np.arange(len(tables.scores)), np.array([best for best, *_ in best_in_stack(rule, tables)])
+    padded = np.pad(tables.scores, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
+    return padded[at], padded[:, 1:][at]
 
 
 def table_for_search(rules: Sequence[Rule], scores: Floats, cases: Cases) -> ScoreTable:

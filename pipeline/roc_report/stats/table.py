@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from roc_report.stats.arrays import Floats, Ints
-from roc_report.stats.cases import ROUNDING, Cases
+from roc_report.stats.cases import ROUNDING, Cases, summable
 from roc_report.stats.confusion import Confusion
 
 
@@ -80,6 +80,12 @@ class ScoreTable:
         """The table of the negated scores."""
         above = self.confusion()
         return ScoreTable(-self.scores[::-1], above.tp[::-1], above.fp[::-1], self.is_whole)
+
+    def at_prevalence(self, prevalence: float) -> "ScoreTable":
+        """With the classes weighed so that the positives have this share of the same total."""
+        total = self.positives + self.negatives
+        fn, tn = self.fn * (prevalence * total / self.positives), self.tn * ((1 - prevalence) * total / self.negatives)
+        return ScoreTable(self.scores, fn, tn, is_whole=False)
 
     def quantiles(self, below: Floats, shares: Any) -> Floats:
         return (_count_quantiles if self.is_whole else quantiles)(self.scores, below[1:], shares)
@@ -156,10 +162,15 @@ def _sorted(scores: Floats) -> tuple[Ints, Floats]:
     return order, ordered
 
 
-def stack(columns: Floats, cases: Cases) -> ScoreTable:
-    """The tables of many short columns at once, each with a level for every row. NaN counts for nothing."""
-    if cases.weight is not None and not cases.weight.all():
-        columns = np.where(cases.weight > 0, columns, np.nan)
+def stack(columns: Floats, cases: Cases, weights: Floats | None = None) -> ScoreTable:
+    """The tables of many short columns at once, each with a level for every row. NaN counts for nothing.
+
+    `weights`, a row for each column, stand in for the cases' own.
+    """
+    weights = cases.weight if weights is None else summable(weights, weights.sum(axis=1, keepdims=True))
+    is_whole = weights is None or bool((weights == np.rint(weights)).all())
+    if weights is not None and not weights.all():
+        columns = np.where(weights > 0, columns, np.nan)
     order = columns.argsort(axis=1)
     ordered = np.take_along_axis(columns, order, axis=1)
     known = ~np.isnan(ordered)
@@ -167,9 +178,9 @@ def stack(columns: Floats, cases: Cases) -> ScoreTable:
     ends_a_tie = np.ones(ordered.shape, dtype=bool)
     ends_a_tie[:, :-1] = ordered[:, :-1] != ordered[:, 1:]
     below = np.zeros((2, len(columns), len(cases) + 1))
-    for running, members in zip(below, (~cases.positive, cases.positive), strict=True):
-        counts = (
-            cases.weighted(members.astype(np.float64)).astype(np.int64 if cases.is_whole else np.float64)[order] * known
-        )
-        running[:, 1:] = np.maximum.accumulate(counts.cumsum(axis=1) * ends_a_tie, axis=1)
-    return ScoreTable(ordered, below[1], below[0], cases.is_whole)
+    positive, held = cases.positive[order], known.astype(np.int64)
+    if weights is not None:
+        held = known * np.take_along_axis(np.broadcast_to(weights, order.shape), order, axis=1)
+    for running, members in zip(below, (~positive, positive), strict=True):
+        running[:, 1:] = np.maximum.accumulate((held * members).cumsum(axis=1) * ends_a_tie, axis=1)
+    return ScoreTable(ordered, below[1], below[0], is_whole)

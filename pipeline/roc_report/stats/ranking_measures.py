@@ -1,0 +1,62 @@
+"""Every measure of a ranking besides the AUC, as one entry in RANKING_MEASURES."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from roc_report.stats.arrays import Ints
+from roc_report.stats.cases import Cases
+from roc_report.stats.confusion import tally
+from roc_report.stats.curves import average_precision
+from roc_report.stats.estimate import Estimate
+from roc_report.stats.measures import measure
+from roc_report.stats.table import ScoreTable
+
+
+class RankingMeasure(NamedTuple):
+    label: str
+    formula: str
+    estimate: Callable[[ScoreTable, Ints, Cases, Estimate, float], Estimate]
+    """Of a table with both classes, its rows' levels and cases, their AUC, and the confidence."""
+
+
+def _gini(auc: Estimate) -> Estimate:
+    return Estimate(*(None if at is None else 2 * at - 1 for at in (auc.value, auc.low, auc.high)))
+
+
+def _kolmogorov_smirnov(table: ScoreTable, level: Ints, cases: Cases, confidence: float) -> Estimate:
+    """The limits are those of Youden's index at the widest gap, the lower less the bias of taking a maximum."""
+    gaps = table.tn / table.negatives - table.fn / table.positives
+    position = int(np.abs(gaps).argmax())
+    value = abs(float(gaps[position]))
+    called = level >= position if gaps[position] >= 0 else level < position
+    youden = measure(tally(called, cases), confidence, ["youden"])["youden"]
+    if youden.value is None or youden.low is None or youden.high is None:
+        return Estimate(value)
+    noise = math.sqrt(sum(1 / max(units, 1) for units in cases.effective_units))
+    # Brownian noise about a parabola peaks too high by the 4/3 power of its size.
+    bias = 0.5 * noise * (1 - value) * (noise / max(value, noise)) ** (1 / 3)
+    return Estimate(
+        value, max(value - (youden.value - youden.low) - bias, 0), min(value + youden.high - youden.value, 1)
+    )
+
+
+RANKING_MEASURES: dict[str, RankingMeasure] = {
+    "average_precision": RankingMeasure(
+        "Average precision", "sum of precision × gain in recall", lambda table, *_: Estimate(average_precision(table))
+    ),
+    "gini": RankingMeasure("Gini coefficient", "2 × AUC − 1", lambda table, level, cases, auc, confidence: _gini(auc)),
+    "ks": RankingMeasure(
+        "Kolmogorov-Smirnov statistic",
+        "widest gap between the classes' distribution functions",
+        lambda table, level, cases, auc, confidence: _kolmogorov_smirnov(table, level, cases, confidence),
+    ),
+}
+
+
+def measure_ranking(
+    table: ScoreTable, level: Ints, cases: Cases, auc: Estimate, confidence: float
+) -> dict[str, Estimate]:
+    return {name: each.estimate(table, level, cases, auc, confidence) for name, each in RANKING_MEASURES.items()}
