@@ -119,7 +119,7 @@ def padded(influences: Sequence[Floats]) -> Floats:
 
 
 def refit_variances(value: float, variance: float, learnt: int) -> tuple[float, float]:
-    """The two things that refitting adds to the variance of a mean of folds' AUCs (see docs/methods.md).
+    """The two things that refitting adds to the variance of a cross-validated AUC (see docs/methods.md).
 
     Each fold helps to fit the others' models, so their errors are correlated: enough to double the variance where
     the fit is all noise, and less as the signal outgrows the coefficients learnt. And a mean below 0.5 comes from
@@ -132,6 +132,19 @@ def refit_variances(value: float, variance: float, learnt: int) -> tuple[float, 
         return 0.0, shortfall
     signal = max(value - 0.5, 0) ** 2 / variance
     return variance * 2 * learnt / (2 * learnt + signal), shortfall
+
+
+def selection_variance(value: float, variance: float, candidates: int) -> float:
+    """What picking the best of so many columns in each training set adds to a validated AUC's variance.
+
+    The folds mostly agree on a winner, whose luck they then share. That fades once its lead outgrows the best that
+    chance would give, which is a z of about √(2 ln candidates).
+    """
+    shortfall = (max(0.5 - value, 0) / 2) ** 2
+    if not variance > NO_VARIANCE:
+        return shortfall
+    breadth, signal = math.log(candidates), max(value - 0.5, 0) ** 2 / variance
+    return variance * (1 + breadth / 2) / (1 + (signal / (4 + 4 * breadth)) ** 2) + shortfall
 
 
 def auc_estimate(value: float, variance: float, units: tuple[int, int], confidence: float) -> Measured:

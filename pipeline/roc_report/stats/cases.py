@@ -22,7 +22,7 @@ def summable(weights: Floats, total: float | Floats) -> Floats:
 
 
 def nearest_count(frequency: Any) -> int:
-    return math.floor(frequency + HALF)
+    return math.floor(float(frequency) + HALF)
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ def mcnemar(only_a: Flags, only_b: Flags, cases: Cases) -> tuple[int, int, float
     for_a, for_b = cases.total(only_a), cases.total(only_b)
     if not for_a + for_b:
         return 0, 0, 1.0
-    design_effect = 1.0 if cases.is_simple else cases.design_effect(only_a - only_b.astype(np.float64))
+    design_effect = 1.0 if cases.is_simple else cases.design_effect(np.subtract(only_a, only_b, dtype=np.float64))
     return cases.count(only_a), cases.count(only_b), mcnemar_p(for_a / design_effect, for_b / design_effect)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from roc_report.stats.arrays import Floats
 from roc_report.stats.confusion import Confusion, Tally
 from roc_report.stats.estimate import Estimate, Undefined, finite
 from roc_report.stats.metrics import METRICS, Formula, gradient
@@ -34,11 +35,17 @@ def _effective(tally: Tally, statistic: Formula) -> Confusion:
     if not slopes**2 @ cells > 1e-28:
         # A share of 0 or 1 shows no variation, so count each cluster's cases as fully alike.
         slopes = 1.0 * (gradient(statistic, confusion.with_cells(cells + 0.5)) != 0)
-    variance = slopes**2 @ (cells if squares is None else squares)
+    variance = slopes**2 @ (cells if squares is None else _steadied(cells, squares))
     if products is not None:
         variance = np.fmax(slopes @ products @ slopes, variance)
     design_effect = variance / (slopes**2 @ cells)
     return confusion.with_cells(cells / design_effect) if design_effect > 0 else confusion
+
+
+def _steadied(cells: Floats, squares: Floats) -> Floats:
+    """A sparse cell may lack its class's heavy cases by chance, so its typical weight takes in one of the class's."""
+    of_class = np.tile(np.nan_to_num((squares[:2] + squares[2:]) / (cells[:2] + cells[2:]), nan=1), 2)
+    return np.maximum(squares, cells * (squares + of_class**2) / (cells + of_class))
 
 
 def at_prevalence(metrics: dict[str, Estimate], prevalence: float) -> dict[str, Estimate]:

@@ -37,7 +37,7 @@ def _kolmogorov_smirnov(table: ScoreTable, level: Ints, cases: Cases, confidence
         return Estimate(value)
     noise = math.sqrt(sum(1 / max(units, 1) for units in cases.effective_units))
     # Brownian noise about a parabola peaks too high by the 4/3 power of its size.
-    bias = 0.5 * noise * (1 - value) * (noise / max(value, noise)) ** (1 / 3)
+    bias = 0.45 * noise * (noise * max(1 - value, noise) / max(value, noise)) ** (1 / 3)
     return Estimate(
         value, max(value - (youden.value - youden.low) - bias, 0), min(value + youden.high - youden.value, 1)
     )
