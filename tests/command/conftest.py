@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from typer.testing import CliRunner
 
@@ -27,3 +29,22 @@ def extend(folder):
     """Adds lines to the study. Its own last line is the sixth."""
     sound = (folder / "study.yaml").read_text()
     return lambda lines, name="study.yaml": (folder / name).write_text(sound + lines + "\n")
+
+
+@pytest.fixture
+def night(command, monkeypatch):
+    """Builds with history on a later day, from a table or a marker of the given strength. Returns the exit status."""
+
+    def build(day, data):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(1_800_000_000 + day * 86_400))
+        data = table(a=data) if isinstance(data, int | float) else data
+        data.replace({"y": {1: "yes", 0: "no"}}).to_csv("d.csv", index=False)
+        return command("study.yaml", "--history", "history").exit_code
+
+    return build
+
+
+@pytest.fixture
+def written(folder):
+    """The study's results file."""
+    return lambda: json.loads((folder / "reports/study.json").read_bytes())

@@ -13,6 +13,7 @@ from roc_report.config.loading import ConfigFile
 from roc_report.config.model import PROBABILITY_KINDS, SETTINGS, GrayZone, ModelEntry, Term
 from roc_report.dataset.data import Dataset
 from roc_report.errors import InputError, Problems, listed, quoted, refuse, suggestion
+from roc_report.results.models import Traits
 
 Kind = Literal["predictor", "logistic", "probability", "predicted_class"]
 KeyPath = tuple[str | int, ...]
@@ -36,6 +37,10 @@ class ModelSpec:
     @cached_property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for term in self.terms for column in term.columns))
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(self.kind != "predicted_class", self.kind in PROBABILITY_KINDS, self.kind == "logistic")
 
     @property
     def screened(self) -> bool:

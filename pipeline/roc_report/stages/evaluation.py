@@ -14,7 +14,7 @@ from roc_report.models.scorer import Likelihood, Scorer
 from roc_report.models.specs import ModelSpec
 from roc_report.results.models import Traits
 from roc_report.stages import drawings, explorer, notices
-from roc_report.stages.analysis import ModelDrawings
+from roc_report.stages.analysis import ModelDrawings, Scores
 from roc_report.stages.cutoffs import Choice, choose, resample, with_calls, worded
 from roc_report.stages.fit_summary import summarize
 from roc_report.stages.predictors import Profile, profile
@@ -46,7 +46,7 @@ class Evaluated:
     notices: list[Notice]
     drawings: ModelDrawings | None = None
     profile: Profile | None = None
-    thresholds: dict[str, Floats] | None = None
+    scores: Scores | None = None
 
 
 class Judged(NamedTuple):
@@ -55,7 +55,7 @@ class Judged(NamedTuple):
     calls: list[Flags]
 
 
-def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_thresholds: bool, workers: Workers) -> Evaluated:
+def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_scores: bool, workers: Workers) -> Evaluated:
     config, sample = prepared.file.config, prepared.sample_of(spec)
     scorer = SCORERS[spec.kind](spec, sample, prepared.used.classes)
     scale, rows, refits = scorer.scale, sample.training, max(scorer.learnt, int(isinstance(scorer, Logistic)))
@@ -124,7 +124,7 @@ def evaluate(spec: ModelSpec, prepared: Prepared, nested: bool, with_thresholds:
         profile=profile(spec.columns[0], drawings.as_shown(own.tables[0], scale), prepared.sample.cases, spread)
         if shows_column
         else None,
-        thresholds=drawings.threshold_table(counted.tables[0], scale) if with_thresholds else None,
+        scores=Scores(counted.tables[0], scale) if with_scores else None,
     )
 
 

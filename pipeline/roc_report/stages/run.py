@@ -12,7 +12,6 @@ from roc_report.models.inputs import categories
 from roc_report.models.specs import ModelSpec
 from roc_report.stages import notices
 from roc_report.stages.analysis import Analysis
-from roc_report.stages.checks import with_checks
 from roc_report.stages.comparison import Pairing, compare
 from roc_report.stages.evaluation import Evaluated, evaluate
 from roc_report.stages.predictors import Profile, profile_labels, profile_numbers
@@ -28,13 +27,13 @@ Progress = Callable[[str, int, int], None]
 MOST_DRAWN = 24
 
 
-def run_stages(prepared: Prepared, progress: Progress, with_thresholds: bool = False) -> Analysis:
+def run_stages(prepared: Prepared, progress: Progress, with_scores: bool = False) -> Analysis:
     # The last digits of a sum depend on how BLAS shares it among threads.
     with threadpool_limits(1, "blas"):
-        return _run(prepared, progress, with_thresholds)
+        return _run(prepared, progress, with_scores)
 
 
-def _run(prepared: Prepared, progress: Progress, with_thresholds: bool) -> Analysis:
+def _run(prepared: Prepared, progress: Progress, with_scores: bool) -> Analysis:
     config, workers = prepared.file.config, Workers.for_rows(len(prepared.sample.row))
 
     def each(stage: str, jobs: Sequence[Callable[[], Any]]) -> list[Any]:
@@ -62,7 +61,7 @@ def _run(prepared: Prepared, progress: Progress, with_thresholds: bool) -> Analy
     queue = sorted(featured, key=lambda spec: spec.kind != "logistic")
     spare = Workers(workers.threads // len(queue))
     jobs: list[Callable[[], Any]] = [
-        partial(evaluate, spec, prepared, spec.name in nested, with_thresholds, spare) for spec in queue
+        partial(evaluate, spec, prepared, spec.name in nested, with_scores, spare) for spec in queue
     ]
     *finished, origin = each("Judging the models", [*jobs, partial(provenance, prepared.file, prepared.sample.data)])
     evaluated: list[Evaluated] = sorted(finished, key=lambda one: featured.index(one.spec))
@@ -92,10 +91,10 @@ def _run(prepared: Prepared, progress: Progress, with_thresholds: bool) -> Analy
         provenance=origin,
     )
     return Analysis(
-        with_checks(results, config.checks, None),
+        results,
         {profile.summary.name: profile.drawing for profile in profiles[:MOST_DRAWN]},
         {one.spec.name: one.drawings for one in evaluated if one.drawings},
-        {one.spec.name: one.thresholds for one in evaluated if one.thresholds},
+        scores={one.spec.name: one.scores for one in evaluated if one.scores},
     )
 
 
