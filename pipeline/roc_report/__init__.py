@@ -1,7 +1,37 @@
-"""Confusion matrices, ROC curves, cutoffs and AUC comparisons from a short config, as one HTML report."""
+"""Confusion matrices, ROC curves, cutoffs and AUC comparisons from a short config, as one HTML report.
 
-from roc_report.api import Report, Site, analyze, build, build_site, check
+Start with `evaluate` for scores in a notebook, `analyze` for a config, or `build` to write the report.
+"""
+
+from typing import TYPE_CHECKING
+
+from roc_report.api import Report, Site, analyze, build, build_site, check, evaluate, predict
 from roc_report.errors import InputError
 from roc_report.version import VERSION as __version__
 
-__all__ = ["InputError", "Report", "Site", "__version__", "analyze", "build", "build_site", "check"]
+if TYPE_CHECKING:
+    from roc_report.notebook.analysis import Analysis
+else:
+
+    def __getattr__(name: str) -> type:
+        """The command would otherwise load numpy before it could report a mistake."""
+        if name != "Analysis":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from roc_report.notebook.analysis import Analysis
+
+        return Analysis
+
+
+__all__ = [
+    "Analysis",
+    "InputError",
+    "Report",
+    "Site",
+    "__version__",
+    "analyze",
+    "build",
+    "build_site",
+    "check",
+    "evaluate",
+    "predict",
+]

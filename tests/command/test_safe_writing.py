@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -31,6 +32,37 @@ def test_a_disk_that_fills(folder, earlier):
     done = subprocess.run([RUN[0], "-B", *RUN[1:]], capture_output=True, text=True, preexec_fn=limit)
     assert (done.returncode, done.stderr.splitlines()[-1].startswith("reports/study.html: cannot write")) == (2, True)
     assert contents(folder / "reports") == earlier
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux")
+@pytest.mark.parametrize("arguments", [["study.yaml"], ["--schema"], ["--help"]])
+def test_output_to_a_full_disk(folder, arguments):
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*RUN[:-1], *arguments], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, "Traceback" in done.stderr, "No space left" in done.stderr) == (2, False, True)
+
+
+def test_output_that_cannot_hold_a_sign_spells_it_out(extend):
+    extend("    inclusive: true\n    cutoffs: 0.5\ntitle: Café 糖")
+    done = subprocess.run(RUN, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
+    said = done.stdout.decode("cp1252")
+    assert ("a >= 0.5" in said, said.startswith("Café \\u7cd6"), "?" in said) == (True, True, False)
+
+
+def test_a_name_cannot_reorder_the_terminals_text(command, extend):
+    extend('    name: "a\\u202Eb\\u2067"\ntitle: "\\u202Dc\\e[2J"')
+    said = command("study.yaml").stdout
+    assert ("ab" in said, set(said) & set("\u202e\u202d\u2067\x1b")) == (True, set())
+
+
+def test_a_rebuild_keeps_each_files_mode(command, folder, extend):
+    command(".", "--csv")
+    modes = {"study.html": 0o600, "study.json": 0o640, "index.html": 0o664, "study-tables/models.csv": 0o400}
+    for name, mode in modes.items():
+        (folder / "reports" / name).chmod(mode)
+    extend("title: Changed")
+    assert command(".", "--csv").exit_code == 0
+    assert {name: (folder / "reports" / name).stat().st_mode & 0o777 for name in modes} == modes
 
 
 def test_ctrl_c(folder, earlier):
@@ -72,4 +104,4 @@ def test_same_bytes_on_one_core_and_on_all(folder, extend):
     subprocess.run([*RUN, "-o", "one"], check=True, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
     subprocess.run([*RUN, "-o", "all"], check=True)
     assert contents(folder / "one") == contents(folder / "all")
-    assert b'"date": "2027-01-15"' in contents(folder / "all")["study.json"]
+    assert b'"date":"2027-01-15"' in contents(folder / "all")["study.json"]

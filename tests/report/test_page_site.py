@@ -3,13 +3,13 @@ import io
 import re
 from dataclasses import replace
 
-import numpy as np
+import pyarrow as pa
 import pytest
 from markdown_it import MarkdownIt
 
+from roc_report.report.csv_text import csv_bytes
 from roc_report.report.site import Entry, render_index, render_summary
 from roc_report.report.tables import csv_tables
-from roc_report.stages.analysis import THRESHOLD_COLUMNS
 
 TITLE = "a | b\n# <img src=x> [c](d) *e* `f` \\| @g"
 
@@ -36,18 +36,18 @@ def test_index_links_each_report_and_gives_its_status(entries):
 def test_summary_keeps_text_as_text(entries):
     html = MarkdownIt("commonmark").enable("table").render(render_summary(entries))
     assert "<td>a | b # &lt;img src=x&gt; [c](d) *e* `f` \\| @g (" in html
-    assert html.count("<tr>") == len(entries) + 1
+    assert html.partition("</table>")[0].count("<tr>") == len(entries) + 1
     assert not re.search(r"<(img|a|em|code|h1|broken)\b", html)
     assert "<strong>1 of 2 failed</strong>" in html
 
 
 def read(text):
-    return list(csv.DictReader(io.StringIO(text)))
+    return list(csv.DictReader(io.StringIO(text.decode())))
 
 
 def test_csv_holds_the_exercise(analysis_of):
     tables = csv_tables(analysis_of("breast_cancer"))
-    first = read(tables["cutoffs.csv"])[0]
+    first = next(row for row in read(tables["cutoffs.csv"]) if row["rule"] == "15")
     assert [first[name] for name in ("model", "rule", "tp", "fp", "fn", "tn")] == [
         "radius",
         "15",
@@ -63,7 +63,7 @@ def test_csv_holds_the_exercise(analysis_of):
 def test_a_file_name_has_one_header(analysis_of, any_study):
     usual = csv_tables(analysis_of("everything"))
     for name, text in csv_tables(analysis_of(any_study)).items():
-        assert text.partition("\n")[0] == usual[name].partition("\n")[0]
+        assert text.partition(b"\n")[0] == usual[name].partition(b"\n")[0]
 
 
 @pytest.mark.parametrize(
@@ -73,11 +73,20 @@ def test_a_file_name_has_one_header(analysis_of, any_study):
 def test_a_name_cannot_become_a_formula(analysis_of, name, saved):
     analysis = analysis_of("unvalidated")
     results = replace(analysis.results, models=[replace(analysis.results.models[0], name=name)])
-    thresholds = {name: dict.fromkeys(THRESHOLD_COLUMNS, np.array([0.5, np.nan]))}
-    thresholds[name]["threshold"] = np.array([-0.5, 0.1 + 0.2])
-    tables = csv_tables(replace(analysis, results=results, thresholds=thresholds))
+    tables = csv_tables(replace(analysis, results=results, scores={name: analysis.scores["fit"]}))
     assert {row["model"] for text in tables.values() for row in read(text)} == {saved}
-    assert [(row["threshold"], row["ppv"]) for row in read(tables["thresholds.csv"])] == [
-        ("-0.5", "0.5"),
-        (repr(0.1 + 0.2), ""),
+    assert read(csv_bytes(pa.table({name: [1]}))) == [{saved: "1"}]
+
+
+def test_a_table_with_no_rows_is_its_header():
+    empty, one = pa.schema({"a": pa.string()}).empty_table(), pa.table({"a": ["x"]})
+    assert (csv_bytes(empty), csv_bytes(pa.concat_tables([empty, one, empty]))) == (b"a\n", b'a\n"x"\n')
+
+
+def test_numbers_stay_numbers_with_every_digit():
+    cells = pa.table({"number": [-0.5, 0.1 + 0.2, None], "as typed": ["-0,5", "+1e-3", "-1+1"]})
+    assert [tuple(row.values()) for row in read(csv_bytes(cells))] == [
+        ("-0.5", "-0,5"),
+        (repr(0.1 + 0.2), "+1e-3"),
+        ("", "'-1+1"),
     ]

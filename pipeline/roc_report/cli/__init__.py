@@ -1,18 +1,32 @@
 """Arguments, progress and exit status: the only code that prints."""
 
+import codecs
 import gc
 import io
 import os
 import sys
+from contextlib import suppress
+
+PLAIN_SIGNS = str.maketrans(
+    {"≥": ">=", "≤": "<=", "−": "-", "–": "-", "×": "x", "’": "'", "…": "...", "“": '"', "”": '"'}
+)
+
+
+def _spelt_out(error: UnicodeError) -> tuple[str, int]:
+    """For output that cannot hold a character. A question mark in its place could turn a rule into another."""
+    assert isinstance(error, UnicodeEncodeError)
+    plain = error.object[error.start : error.end].translate(PLAIN_SIGNS)
+    return plain.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def main() -> None:
     # A run makes few cycles, and imports make many objects: frequent collection only costs time.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    codecs.register_error("spelt_out", _spelt_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace", line_buffering=True)
+            stream.reconfigure(errors="spelt_out", line_buffering=True)
     status: str | int | None = 0
     try:
         from roc_report.cli.command import app
@@ -22,5 +36,10 @@ def main() -> None:
         status = 130
     except SystemExit as stop:
         status = stop.code
+    except OSError as error:
+        # A file's errors are worded where it is opened. What is left is the output itself, as on a full disk.
+        status = 2
+        with suppress(OSError):
+            sys.stderr.write(f"run-report: cannot write to {error.filename or 'the output'} ({error.strerror}).\n")
     # Every file is closed by now. Leaving at once spares the wait for threads after Ctrl-C, and for teardown.
     os._exit(status if isinstance(status, int) else int(status is not None))

@@ -15,19 +15,35 @@ import typer
 from roc_report.api import Progress
 
 if TYPE_CHECKING:
-    from roc_report.stages.results import Results
+    from roc_report.results.run import Results
 
 PATIENCE = 2.0
 """Seconds before a run counts as long work."""
 MOST_MODELS = 12
 MOST_NOTICES = 12
 WIDTH = 100
+STEERING = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+REORDERING = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+"""Unicode's marks, embeddings, overrides and isolates of direction."""
+
+
+def _harmless(text: str) -> str:
+    """A user's text must neither steer the terminal nor reorder the figures beside it."""
+    return STEERING.sub(" ", REORDERING.sub("", text))
 
 
 def say(text: str, error: bool = False) -> None:
-    """Control characters in a user's text must not steer the terminal."""
     with suppress(BrokenPipeError):
-        typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), err=error)
+        typer.echo(_harmless(text), err=error)
+
+
+def write_out(content: bytes) -> None:
+    """A file's UTF-8 text. It goes to a pipe or a file unchanged."""
+    if sys.stdout.isatty():
+        say(content.decode().removesuffix("\n"))
+        return
+    with suppress(BrokenPipeError):
+        typer.echo(content, nl=False)
 
 
 def _width(text: str) -> int:
@@ -35,18 +51,10 @@ def _width(text: str) -> int:
 
 
 def show_results(results: "Results") -> None:
-    from roc_report.report.outline import Outline, main_cutoff
-    from roc_report.report.wording import both_shares, estimate_text, headline
+    from roc_report.report.site import check_tally
+    from roc_report.report.wording import headline, leaderboard
 
-    outline = Outline(results)
-    basis = "Test-set AUC" if outline.tested else "Cross-validated AUC" if outline.any_refitted else "AUC"
-    rows = [["Model", basis, "Positive if", "Sens. / spec.", "Cross-validated" * outline.cross_validated]]
-    for model in outline.ranked[:MOST_MODELS]:
-        apparent = outline.lacks_validation(model) or (model.learns_scores and not model.validated)
-        auc = estimate_text(model.lead.auc) + ", apparent" * apparent + ", approximate" * model.lead.auc_approximate
-        in_folds = both_shares(main_cutoff(model, model.lead)) if outline.cross_validated and model.validated else ""
-        cells = model.name, auc, main_cutoff(model).call, both_shares(main_cutoff(model)), in_folds
-        rows.append([" ".join(cell.split()) for cell in cells])
+    rows = [[" ".join(_harmless(cell).split()) for cell in row] for row in leaderboard(results, MOST_MODELS)]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     say(f"{results.title}: {results.rows.used:,} cases, {results.rows.positive:,} positive\n")
     for row in rows:
@@ -55,15 +63,18 @@ def show_results(results: "Results") -> None:
             + "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
         )
     if more := len(results.models) - len(rows) + 1:
-        say(f"  and {more:,} more")
-    say("\n" + textwrap.fill(headline(results), WIDTH))
+        say(f"  and {more:,} more in the report")
+    for paragraph in headline(results).splitlines():
+        say("\n" + textwrap.fill(paragraph, WIDTH))
     notices = sorted(results.notices, key=lambda notice: not notice.serious)
     for notice in notices[:MOST_NOTICES]:
         say(textwrap.fill(f"Notice: {notice.text}", WIDTH, subsequent_indent="  "))
     if len(notices) > MOST_NOTICES:
         say(f"The report has {len(notices) - MOST_NOTICES:,} more notices.")
     if results.checks:
-        say(f"Checks: {sum(check.passed for check in results.checks)} of {len(results.checks)} passed.")
+        say(f"Checks: {check_tally(results)}.")
+    for check in (check for check in results.checks if check.passed is None):
+        say(textwrap.fill(check.text, WIDTH, initial_indent="  ", subsequent_indent="  "))
 
 
 @contextmanager
@@ -79,14 +90,14 @@ def progress_display(quiet: bool) -> Iterator[Progress]:
         started, printed = time.monotonic(), None
         if quiet or finished.wait(PATIENCE):
             return
-        with ExitStack() as stack:
+        with suppress(OSError), ExitStack() as stack:
             if on_terminal := sys.stderr.isatty():
                 bar = stack.enter_context(_bar())
                 task = bar.add_task("")
             while True:
                 stage, done, total = now = latest
                 if on_terminal:
-                    bar.update(task, description=stage, completed=done, total=total)
+                    bar.update(task, description=_harmless(stage), completed=done, total=total)
                 elif now != printed:
                     steps = f" {done:,}/{total:,}" if total > 1 else ""
                     say(f"[{time.monotonic() - started:.0f} s] {stage}{steps}", error=True)
