@@ -39,7 +39,7 @@ def likely_outcomes(data: Source, outcome: str | None) -> dict[str, dict[str, in
     table, columns = _load(data, outcome)
     found = {}
     for column in [table.find(outcome, "--outcome")] if outcome else columns:
-        labels = table.labels(column)
+        labels = table[column].labels
         if outcome or 2 <= len(labels.names) <= MOST_LABELS:
             sizes = np.bincount(labels.codes[labels.codes >= 0]).tolist()
             found[column] = dict(zip(labels.names[: limits.CATEGORY_LEVELS], sizes, strict=False))
@@ -67,7 +67,7 @@ def write_starter(data: Source, outcome: str, positive_class: str, target: Path)
 def _starter(data: Source, outcome: str, positive_class: str, folder: Path) -> str:
     table, columns = _load(data, outcome)
     outcome = table.find(outcome, "--outcome")
-    labels = table.labels(outcome)
+    labels = table[outcome].labels
     [positive] = label_codes(labels, [positive_class], outcome, "--positive-class")
     others = [name for code, name in enumerate(labels.names) if code != positive]
     if not 1 <= len(others) <= limits.CATEGORY_LEVELS:
@@ -113,10 +113,10 @@ def _direction(table: Table, column: str, positive: Flags, has_outcome: Flags) -
     """higher, lower, or why the column is no marker."""
     if table.is_identifier(column):
         return "an identifier."
-    if table.is_text(column) and not table.is_coded(column):
+    if table[column].holds_words:
         return "text. Order its labels with `levels`, or use it in a logistic model."
     try:
-        values = table.numbers(column)
+        values = table[column].numbers
     except InputError as error:
         return f"since {error.problems[0]}"
     known = has_outcome & ~np.isnan(values)

@@ -1,9 +1,12 @@
 """Shortcuts that the reading tests share."""
 
 import math
+from pathlib import Path
 
 from roc_report.config.source import Source
+from roc_report.dataset.data import Dataset, Origin
 from roc_report.dataset.reading import open_table
+from roc_report.dataset.rows import Outcome, used_rows
 
 
 def opened(path, named=("y", "x"), **settings):
@@ -25,9 +28,35 @@ def read_text(folder, text, named=("y", "x"), name="d.csv", **settings):
 
 
 def numbers(table, column="x"):
-    return [None if math.isnan(value) else value for value in table.numbers(table.find(column, "")).tolist()]
+    return [None if math.isnan(value) else value for value in table[table.find(column, "")].numbers.tolist()]
 
 
 def labels(table, column="y"):
-    found = table.labels(table.find(column, ""))
+    found = table[table.find(column, "")].labels
     return [None if code < 0 else found.names[code] for code in found.codes]
+
+
+def place(*keys):
+    return "/".join(["config", *map(str, keys)])
+
+
+def dataset(*tables, columns=None, derive=None, cluster=None, external=None, **settings):
+    """Of frames or paths, with every column loaded unless `columns` names some."""
+    origins = []
+    for table, own in zip(tables, (settings, external or {}), strict=False):
+        is_file = isinstance(table, Path)
+        source = Source(path=str(table), **own) if is_file else Source(**own)
+        origins.append(Origin(source, Path(), place, None if is_file else table))
+    data = Dataset(origins, place, ["y", *(columns or ())], derive, cluster)
+    for column in columns or [*data.header, *(derive or ())]:
+        data.require(column, place())
+    data.load()
+    return data
+
+
+def study(*tables, count=None, **settings):
+    return used_rows(dataset(*tables, **settings), Outcome("y", ["1"]), count)
+
+
+def remarks(used):
+    return {remark.code: remark.text for remark in used.remarks()}

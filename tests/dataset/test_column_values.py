@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from table_tools import labels, numbers, read_text
 
-from roc_report.dataset.spelling import names_an_identifier
+from roc_report.dataset.headings import names_an_identifier
 from roc_report.errors import InputError
 
 
@@ -39,7 +39,7 @@ def column(folder, cells, separator=";", beside="1", **settings):
 def test_numbers(tmp_path, cells, settings, expected):
     table = column(tmp_path, cells, **settings)
     assert numbers(table) == expected
-    assert not table.is_text("x")
+    assert not table["x"].is_text
 
 
 @pytest.mark.parametrize(
@@ -67,9 +67,9 @@ def test_numbers(tmp_path, cells, settings, expected):
 )
 def test_a_bad_cell_is_an_error_and_makes_no_category(tmp_path, cells, settings, words):
     table = column(tmp_path, cells, **settings)
-    assert not table.is_text("x")
+    assert not table["x"].is_text
     with pytest.raises(InputError, match=words) as error:
-        table.numbers("x")
+        numbers(table)
     assert str(error.value).startswith(f'd.csv:3: column "x" has "{cells[1]}"')
 
 
@@ -96,7 +96,7 @@ def test_a_bad_cell_is_an_error_and_makes_no_category(tmp_path, cells, settings,
     ],
 )
 def test_categories_are_told_from_damaged_numbers(tmp_path, cells, is_text):
-    assert column(tmp_path, cells).is_text("x") is is_text
+    assert column(tmp_path, cells)["x"].is_text is is_text
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -123,21 +123,21 @@ def test_floats_are_correctly_rounded(tmp_path, mark):
 )
 def test_labels_merge_spellings_whatever_the_row_order(tmp_path, cells, names):
     forward, backward = (column(tmp_path, order) for order in (cells, cells[::-1]))
-    assert forward.labels("x").names == backward.labels("x").names == names
+    assert forward["x"].labels.names == backward["x"].labels.names == names
     assert labels(forward, "x") == labels(backward, "x")[::-1]
 
 
 @pytest.mark.parametrize(("count", "dtype"), [(127, np.int8), (129, np.int16), (40_000, np.int32)])
 def test_codes_are_as_small_as_they_can_be(tmp_path, count, dtype):
-    codes = column(tmp_path, [f"p{number:05}" for number in range(count)]).labels("x").codes
+    codes = column(tmp_path, [f"p{number:05}" for number in range(count)])["x"].labels.codes
     assert codes.dtype == dtype
     assert codes.tolist() == list(range(count))
 
 
 def test_labels_are_found_as_typed(tmp_path):
-    found = column(tmp_path, ["0", "1.0", "2.5", "Sick"]).labels("x")
+    found = column(tmp_path, ["0", "1.0", "2.5", "Sick"])["x"].labels
     assert list(map(found.find, ["01", "1e0", "2,50", " sick", "3", "true"])) == [1, 1, 2, 3, None, None]
-    assert list(map(column(tmp_path, ["TRUE", "FALSE"]).labels("x").find, ["true", "1", "0"])) == [1, 1, 0]
+    assert list(map(column(tmp_path, ["TRUE", "FALSE"])["x"].labels.find, ["true", "1", "0"])) == [1, 1, 0]
 
 
 def test_missing_for_a_column_that_is_not_there(tmp_path):

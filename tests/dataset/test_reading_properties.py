@@ -106,8 +106,8 @@ def test_damage_ends_in_columns_or_a_located_error(tmp_path, seed):
         try:
             table = read_text(tmp_path, bytes(data), NAMED, name)
             for column in (table.find(typed, "") for typed in NAMED):
-                assert len(table.labels(column).codes) == table.size
-                assert table.is_text(column) or len(table.numbers(column)) == table.size
+                assert len(table[column].labels.codes) == table.size
+                assert table[column].is_text or len(table[column].numbers) == table.size
         except InputError as error:
             refusals.append(error)
             assert re.fullmatch(rf"({name}|study.yaml):\d+", error.problems[0].place), data

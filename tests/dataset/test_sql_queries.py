@@ -54,7 +54,7 @@ def test_types(database):
     table = query("SELECT * FROM t", ["y", "x", "flag"])
     rows = set(zip(labels(table), numbers(table), numbers(table, "flag"), strict=True))
     assert rows == {("b", 1.234, 1), ("a", None, 0), ("b", 0.1, None), ("a", 7, 1)}
-    assert table.labels("flag").find("true") == 1
+    assert table["flag"].labels.find("true") == 1
 
 
 def test_neither_the_returned_order_nor_the_columns_in_use_change_the_rows(database):

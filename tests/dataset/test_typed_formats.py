@@ -93,11 +93,11 @@ def test_native_types(tmp_path, stored):
     assert labels(table, "flag") == ["TRUE", "FALSE", None]
     assert labels(table, "long") == [str(2**60), str(2**60 + 1), None]
     assert labels(table, "day") == ["2024-01-02", "2024-01-01", None]
-    assert table.labels("grade").names == ["high", "low"]
-    assert list(filter(table.is_text, frame)) == ["day", "grade"]
+    assert table["grade"].labels.names == ["high", "low"]
+    assert [name for name in frame if table[name].is_text] == ["day", "grade"]
     assert list(filter(table.is_identifier, table.header)) == ["tube"]
     with pytest.raises(InputError, match=r", row 3: .*infinite"):
-        table.numbers("endless")
+        numbers(table, "endless")
 
 
 def test_mixed_objects_and_intervals_in_a_frame():
@@ -119,7 +119,7 @@ def test_a_partitioned_parquet_folder(tmp_path):
     table = read(tmp_path / "rows")
     assert labels(table) == ["a/b", "c", "c"]
     with pytest.raises(InputError, match=r"^rows/y=c/part0.parquet, row 2: "):
-        table.numbers("x")
+        numbers(table)
     (tmp_path / "rows" / "_delta_log").mkdir()
     with pytest.raises(InputError, match="old versions"):
         read(tmp_path / "rows")
@@ -187,8 +187,8 @@ def test_value_labels(tmp_path, kind):
     getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / f"d.{kind}", variable_value_labels=words)
     table = read(tmp_path / f"d.{kind}", missing=["unknown"])
     assert (labels(table), numbers(table, "y"), numbers(table)) == (["Sick", "Well", "Well"], [2, 1, 1], [40, 50, None])
-    assert table.labels("y").find("sick") == table.labels("y").find("2.0") == 1
-    assert (table.is_text("y"), table.is_coded("y"), table.is_text("x")) == (True, True, False)
+    assert table["y"].labels.find("sick") == table["y"].labels.find("2.0") == 1
+    assert (table["y"].is_text, not table["y"].holds_words, table["x"].is_text) == (True, True, False)
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):

@@ -1,22 +1,37 @@
 """The `dataset` part of a config: where the rows come from and how to read them."""
 
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from roc_report.config.base import AnyLabels, Labels, Part, Text, either
 
 
+def _number_or_date(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError("give a number, with a decimal point, or a date such as 2025-04-01.") from None
+
+
+_Bound = Annotated[float | date, Field(union_mode="left_to_right"), WrapValidator(_number_or_date)]
+
+
 class Bounds(Part):
-    min: float | None = None
-    max: float | None = None
+    min: _Bound | None = None
+    max: _Bound | None = None
+    format: Text | None = Field(default=None, description='How the column writes its dates, such as "%d/%m/%Y".')
 
     @model_validator(mode="after")
     def _is_a_range(self) -> Self:
         if self.min is None and self.max is None:
             raise ValueError("give min, max or both.")
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise ValueError("min is above max. Swap them.")
+        if self.min is not None and self.max is not None:
+            if type(self.min) is not type(self.max):
+                raise ValueError("give two numbers, or two dates.")
+            if self.min > self.max:  # type: ignore[operator]
+                raise ValueError("min is above max. Swap them.")
         return self
 
 
@@ -34,6 +49,10 @@ class Source(Part):
     encoding: Text | None = Field(default=None, description="Needed only beyond UTF-8, UTF-16 and Windows-1252.")
     missing: Annotated[AnyLabels | dict[str, Labels], either(AnyLabels, dict[str, Labels])] = Field(
         default=[], description="Extra markers of a missing value: a list, or a list for each column."
+    )
+    exact: AnyLabels = Field(default=[], description="Columns to take as typed: no labels merged, no code questioned.")
+    detection_limit: Literal["half", "limit"] | None = Field(
+        default=None, description="Read <x as half of x, or as x. >x is read as x."
     )
     keep: dict[str, Annotated[Labels | Bounds, either(Labels, Bounds)]] = Field(
         default={}, description="Use only the rows whose column has one of these values, or lies in {min, max}."

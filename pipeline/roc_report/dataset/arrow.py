@@ -1,6 +1,6 @@
 """Arrow to and from numpy, through buffers: pyarrow's own conversions import pandas, which takes long."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -65,6 +65,41 @@ def from_values(values: Sequence[Any]) -> Cells:
 
 def is_string(kind: pa.DataType) -> bool:
     return bool(kind in (pa.string(), pa.large_string()))
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return is_string(kind.value_type if pa.types.is_dictionary(kind) else kind)
+
+
+def simplified(cells: Cells) -> Cells:
+    """In a type that all of Arrow's functions take."""
+    kind = cells.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return simplified(whole(cells).storage)
+    if pa.types.is_dictionary(kind):
+        if kind.value_type == pa.string_view() or is_string(kind.value_type):
+            return cells.cast(pa.dictionary(pa.int32(), pa.string()))
+        return simplified(cells.cast(kind.value_type))
+    if pa.types.is_nested(kind):
+        return from_values(cells.to_pylist())
+    return cells.cast(pa.string()) if kind in (pa.string_view(), pa.binary_view()) else cells
+
+
+def as_text(cells: Cells) -> Cells:
+    if pa.types.is_boolean(cells.type):
+        return pc.ascii_upper(cells.cast(pa.string()))
+    if pa.types.is_timestamp(cells.type):
+        return pc.replace_substring_regex(cells.cast(pa.string()), r" 00:00:00(\.0+)?$|\.0+$", "")
+    if pa.types.is_duration(cells.type):
+        return texts([f"{count} {cells.type.unit}" for count in cells.cast(pa.int64()).to_pylist()])
+    try:
+        return cells.cast(pa.string())
+    except pa.ArrowInvalid:
+        return from_values(cells.to_pylist())
+
+
+def is_in(cells: Cells, values: Iterable[str]) -> Flags:
+    return flags(pc.is_in(cells, value_set=texts(list(values))))
 
 
 def matches(cells: Cells, pattern: str) -> Flags:

@@ -43,7 +43,7 @@ def open_table(
         raise refuse(place, "this names no data. Give it a path, or sql.")
     if all(heading is None for heading in reader.headings):
         raise refuse(place, f"{reader.name} is empty. It needs a header and rows of data.")
-    return Table(reader, source, place, named[0] if named else "")
+    return Table(reader, source)
 
 
 def _open_file(path: Path, source: Source, place: str, named: Sequence[str]) -> Reader:

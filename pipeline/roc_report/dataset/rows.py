@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from datetime import date
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from roc_report import limits
 from roc_report.config.source import Bounds
 from roc_report.dataset.data import INDEPENDENT, Dataset
+from roc_report.dataset.doubled import refuse_a_copy, refuse_subtotals
+from roc_report.dataset.headings import names_a_group
 from roc_report.dataset.labels import Labels, among, label_codes
 from roc_report.dataset.subjects import Subjects, find_subjects
 from roc_report.errors import Problems, listed, quoted, refuse
@@ -23,6 +26,8 @@ class Outcome(NamedTuple):
     positive: Sequence[str]
     negative: Sequence[str] | None = None
     names: Mapping[str, str] = {}
+    censored: bool = False
+    """The other labels say only that follow-up ended, so there may be several, or none."""
 
 
 class Remark(NamedTuple):
@@ -40,12 +45,12 @@ class Classes(NamedTuple):
 
     @classmethod
     def of(cls, data: Dataset, outcome: Outcome) -> "Classes":
-        place, problems = data.place, Problems()
-        labels = data.labels(outcome.column)
+        data.require(outcome.column, data.place("outcome"), [*outcome.positive, *(outcome.negative or ())])
+        labels, problems = data.labels(outcome.column), Problems()
 
         def codes(typed: Sequence[str], *path: str) -> list[int]:
             with problems.gathering():
-                return label_codes(labels, typed, outcome.column, place(*path))
+                return label_codes(labels, typed, outcome.column, data.place(*path))
             return []
 
         positive = codes(outcome.positive, "positive_class")
@@ -53,7 +58,7 @@ class Classes(NamedTuple):
         names = {code: name for key, name in outcome.names.items() for code in codes([key], "class_names", key)}
         if both := set(positive) & set(negative or ()):
             shared = listed(labels.names[code] for code in sorted(both))
-            problems.add(place("negative_class"), f"{shared} is in positive_class too. Keep it in one class.")
+            problems.add(data.place("negative_class"), f"{shared} is in positive_class too. Keep it in one class.")
         problems.raise_any()
         return cls(labels, positive, negative, names)
 
@@ -86,85 +91,101 @@ class UsedRows:
     def cluster(self) -> str | None:
         return self.subjects.column if self.subjects and self.cases.cluster is not None else None
 
+    @property
+    def people(self) -> Subjects | None:
+        """The subjects, unless they are hospitals or the like."""
+        return None if self.subjects and names_a_group(self.subjects.column) else self.subjects
+
+    def holders(self, labels: Labels) -> Ints:
+        """How many subjects have each label."""
+        codes, size = labels.codes[self.row] + np.int64(1), len(labels.names) + 1
+        if self.people:
+            return np.bincount(np.unique(self.people.codes * np.int64(size) + codes) % size, minlength=size)[1:]
+        return np.bincount(codes, None if self.counts is None else self.counts[self.row], size)[1:].astype(np.int64)
+
     def remarks(self) -> list[Remark]:
         """What a reader must know of how the data were taken. Complete once every column has been read."""
-        found = []
+        found = [Remark("hidden_rows", text) for table in self.data.tables for text in table.reader.hidden_rows]
         if self.cluster and not self.data.cluster:
             text = (
                 f"Values of {quoted(self.cluster)} repeat, so the rows that share one are taken as one subject's: they "
                 "stay together in folds, and intervals allow for it. If the rows are independent, set `cluster: none`."
             )
             found.append(Remark("clustered", text))
+        for column, labels in self.data.labels_read().items():
+            if labels.merged:
+                holders, private = self.holders(labels), self.data.main.is_identifier(column) or column == self.cluster
+                told = [its for code, its in labels.merged.items() if holders[code] > 1 and not private]
+                merges = [" = ".join(map(quoted, sorted(its))) for its in told[: limits.CATEGORY_LEVELS]]
+                if untold := len(labels.merged) - len(merges):
+                    merges.append(f"{untold:,} not shown, as they could name a subject")
+                text = (
+                    f"In {quoted(column)}, spellings were taken as one label: {'; '.join(merges)}. "
+                    "To keep them apart, list the column under `exact`."
+                )
+                found.append(Remark("merged_labels", text))
         return found
 
 
-def used_rows(data: Dataset, outcome: Outcome, count: str | None = None, required: Sequence[str] = ()) -> UsedRows:
-    """`required` are columns, such as those of folds and splits, without which a row has no place in the study."""
-    classes = Classes.of(data, outcome)
-    labels, weight = classes.labels, _counts(data, count) if count else None
-    if data.cluster not in (None, INDEPENDENT):
-        required = [str(data.cluster), *required]
-    positive = among(labels, classes.positive)
-    used = np.ones(data.size, dtype=bool) if weight is None else weight > 0
+def used_rows(
+    data: Dataset, outcome: Outcome, count: str | None = None, required: Mapping[str, Flags] | None = None
+) -> UsedRows:
+    """`required` gives the gaps of the columns, such as folds or weights, without which a row cannot be used."""
     filters = _keep_filters(data)
+    if isinstance(required, list):
+        required = {column: data.labels(column).codes < 0 for column in required}
+    classes = Classes.of(data, outcome)
+    labels, counts = classes.labels, _counts(data, count) if count else None
+    positive = among(labels, classes.positive)
+    used = np.ones(data.size, dtype=bool) if counts is None else counts > 0
+    kept = np.logical_and.reduce([used, *(~outside for _, outside in filters)])
     if classes.negative is None:
-        kept = np.logical_and.reduce([used, *(~outside for _, outside in filters)])
-        classes = classes._replace(
-            negative=_only_other_label(data, outcome.column, kept & ~positive & (labels.codes >= 0))
-        )
+        others = kept & ~positive & (labels.codes >= 0)
+        classes = classes._replace(negative=_other_labels(data, outcome, others))
     negative = among(labels, classes.negative or [])
-    everyone, excluded = Cases(positive, weight), []
-    files: dict[str, Flags | bool] = {"": True}
-    if len(data.tables) > 1:
-        in_main = np.arange(data.size) < data.main.size
-        files = {" in the training data": in_main, " in the external data": ~in_main}
-
-    def exclude(reason: str, rows: Flags, lost: bool = False) -> None:
-        for suffix, in_file in files.items():
-            if (out := rows & used & in_file).any():
-                total, positives, negatives = (everyone.count(part) for part in (out, out & positive, out & negative))
-                excluded.append(Excluded(reason + suffix, positives, negatives, total - positives - negatives, lost))
-                used[out] = False
-
-    for column, outside in filters:
-        exclude(f"{column} is outside keep", outside)
-    awaiting = np.flatnonzero(used & (labels.codes < 0))
-    exclude(f"{outcome.column} is missing", labels.codes < 0, lost=True)
-    exclude(f"{outcome.column} is in neither class", ~positive & ~negative)
-    for column in required:
-        exclude(f"{column} is missing", data.labels(column).codes < 0, lost=True)
+    _check_derived_labels(data)
+    if data.cluster and data.cluster != INDEPENDENT:
+        required = {data.cluster: data.stored_labels(data.cluster).codes < 0, **(required or {})}
+    reasons = [
+        *((f"{column} is outside keep", outside, False) for column, outside in filters),
+        (f"{outcome.column} is missing", labels.codes < 0, True),
+        (f"{outcome.column} is in neither class", ~positive & ~negative, False),
+        *((f"{column} is missing", gaps, True) for column, gaps in (required or {}).items()),
+    ]
+    everyone, excluded = Cases(positive, counts), []
+    files = {" in the training data": slice(data.main.size), " in the external data": slice(data.main.size, None)}
+    for reason, rows, lost in reasons:
+        for which, own in files.items() if len(data.tables) > 1 else [("", slice(None))]:
+            if (out := rows[own] & used[own]).any():
+                total, p, n = (everyone[own].count(part) for part in (out, out & positive[own], out & negative[own]))
+                excluded.append(Excluded(reason + which, p, n, total - p - n, lost))
+        used &= ~rows
     row = np.flatnonzero(used).astype(np.int32)
     subjects = find_subjects(data, row)
     cluster = subjects.codes if subjects and data.cluster != INDEPENDENT else None
-    cases = Cases(positive[row], None if weight is None else weight[row], cluster)
-    if not cases.has_both:
-        reasons = "; ".join(f"{each.reason}: {each.positive + each.negative + each.other:,}" for each in excluded)
+    cases = Cases(positive[row], None if counts is None else counts[row], cluster)
+    if not (len(row) if outcome.censored else cases.has_both):
+        why = "; ".join(f"{each.reason}: {each.positive + each.negative + each.other:,}" for each in excluded)
         raise refuse(
             data.place("outcome"),
             f"the rows in use hold {cases.positives:,} positive and {cases.negatives:,} negative cases of "
             f"{quoted(outcome.column)}, where {listed(outcome.positive)} is positive. Both classes are needed."
-            + (f" Left out because {reasons}." if reasons else ""),
+            + f" Left out because {why}."
+            * bool(why),
         )
+    if counts is not None:
+        refuse_subtotals(data, counts * used, positive)
     if len(data.tables) > 1:
-        _refuse_a_copy(data, row)
-    return UsedRows(data, row, cases, everyone.n, excluded, classes, subjects, awaiting, weight)
+        refuse_a_copy(data, used)
+    awaiting = np.flatnonzero(kept & (labels.codes < 0))
+    return UsedRows(data, row, cases, everyone.n, excluded, classes, subjects, awaiting, counts)
 
 
-def _refuse_a_copy(data: Dataset, row: Ints) -> None:
-    training, test = np.split(row, [row.searchsorted(data.main.size)])
-    columns = (data.labels(column).codes for column in data.loaded)
-    if len(training) == len(test) and all((codes[training] == codes[test]).all() for codes in columns):
-        raise refuse(
-            data.origins[1].place(),
-            f"the external data are the training data ({data.tables[1].name}). Name another dataset.",
-        )
-
-
-def _only_other_label(data: Dataset, column: str, others: Flags) -> list[int]:
-    labels = data.labels(column)
+def _other_labels(data: Dataset, outcome: Outcome, others: Flags) -> list[int]:
+    labels = data.labels(column := outcome.column)
     sizes = np.bincount(labels.codes[others])
     codes: list[int] = np.flatnonzero(sizes).tolist()
-    if len(codes) > 1:
+    if len(codes) > 1 and not outcome.censored:
         rarest = min(codes, key=sizes.__getitem__)
         raise data.bad_cell(
             int(np.argmax(others & (labels.codes == rarest))),
@@ -177,37 +198,48 @@ def _only_other_label(data: Dataset, column: str, others: Flags) -> list[int]:
     return codes
 
 
+def _check_derived_labels(data: Dataset) -> None:
+    """New cases may lack a label that an expression names. In a study's own data, it is a slip."""
+    for expression in data.derived.values():
+        for column, label in expression.labels if expression.inputs.keys() <= data.required.keys() else ():
+            label_codes(data.labels(column), [label], column, expression.place)
+
+
 def _counts(data: Dataset, column: str) -> Floats:
-    counts = data.numbers(column)
+    counts = np.concatenate([part.numbers for part in data.parts(column)])
     if (bad := ~(counts >= 0) | (counts != np.floor(counts))).any():
-        row = int(bad.argmax())
-        value = "" if np.isnan(counts[row]) else float(counts[row])
-        raise data.bad_cell(
-            row,
-            column,
-            value,
-            "which is no count of cases. Give a whole number, 0 or more. "
-            "For sampling weights, use `weight` in place of `count`.",
-        )
+        value = counts[row := int(bad.argmax())]
+        remedy = "Give a whole number, 0 or more." + " For sampling weights, use `weight` instead." * bool(value > 0)
+        raise data.bad_cell(row, column, "" if np.isnan(value) else value, f"which is no count of cases. {remedy}")
     if counts.sum() > limits.CASES:
         raise refuse(data.place("count"), f"the counts add up past the limit of {limits.CASES:,} cases.")
     return counts
 
 
 def _keep_filters(data: Dataset) -> list[tuple[str, Flags]]:
-    """Each table has its own `keep`."""
-    filters, start, problems = [], 0, Problems()
-    for table, origin in zip(data.tables, data.origins, strict=True):
+    """The rows outside each condition. Each table has its own `keep`."""
+    if not any(origin.source.keep for origin in data.origins):
+        return []
+    filters, problems = [], Problems()
+    data.judge_only(np.zeros(data.size, bool))
+    in_main = np.arange(data.size) < data.main.size
+    for origin, own in zip(data.origins, (in_main, ~in_main), strict=False):
         for column, allowed in origin.source.keep.items():
-            place = origin.place("keep", column)
             with problems.gathering():
-                name = table.find(column, place)
-                if isinstance(allowed, Bounds):
-                    low, high = (-np.inf if allowed.min is None else allowed.min), allowed.max
-                    inside = (table.numbers(name) >= low) & (table.numbers(name) <= (np.inf if high is None else high))
-                else:
-                    inside = among(table.labels(name), label_codes(table.labels(name), allowed, column, place))
-                filters.append((column, np.pad(~inside, (start, data.size - start - table.size))))
-        start += table.size
+                filters.append((column, own & ~_inside(data, column, allowed, origin.place("keep", column))))
     problems.raise_any()
+    data.judge_only(~np.any([outside for _, outside in filters], axis=0))
+    # Once more, for the doubts: an age of 999 passes {min: 18}.
+    for origin in data.origins:
+        for column, allowed in origin.source.keep.items():
+            _inside(data, column, allowed, "")
     return filters
+
+
+def _inside(data: Dataset, column: str, allowed: list[str] | Bounds, place: str) -> Flags:
+    if not isinstance(allowed, Bounds):
+        return among(data.labels(column), label_codes(data.labels(column), allowed, column, place))
+    dated = isinstance(allowed.min or allowed.max, date)
+    values: Any = data.dates(column, allowed.format) if dated else data.numbers(column)
+    low, high = (values if end is None else np.array(end, values.dtype) for end in (allowed.min, allowed.max))
+    return np.asarray((values >= low) & (values <= high))

@@ -24,31 +24,35 @@ NUMBER = {
     for mark, other in OTHER_MARK.items()
 }
 """A number with each decimal mark. Thousands may be grouped, in threes or in the Indian way."""
+LIMIT = r"^[<>≤≥]=? ?"
+QUANTITY = (
+    r"""^(?:-?[$€£¥'(]|=")+ ?-?[0-9.,]+[)"]?$"""  # $12, (12), ="12"
+    r"|^-?[0-9., ]+[-%$€£*]+$"  # 12%, 12-, 12*
+    r"|^-?[0-9]+[.,][0-9]+ ?[a-zµμ°][^0-9]*$"  # 1.5 mg
+)
+TOTAL = "(grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|somme|suma|totale|totaal|overall|合计|合計|итого"
 
+_DATE_OR_TIME = re.compile(
+    r"([0-2]?\d|3[01])\.(0?[1-9]|1[0-2])|(0?[1-9]|1[0-2])\.([0-2]\d|3[01]|(19|20)\d\d)|(19|20)\d\d\.\d\d?"
+    r"|([01]?\d|2[0-3])\.[0-5]\d"
+)
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
 _PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,3})?")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b"))
 _ASCII_FORMS = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 """The minus sign, and the full-width letters and digits of East Asian keyboards."""
-_WORDS = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
-_SUBJECT = "(patient|pat|pt|subject|subj|usubj|participant|person|respondent|sample|specimen|record|row|obs)"
-_NAMES_A_SUBJECT = re.compile(
-    r"(patient|pat|pt|subject|subj|usubj|participant|person|respondent|customer|client|user|donor|animal)"
-    r" ?(id|no|nr|num|number|code)?|id|mrn|pid|eid|seqn"
-)
-_IDENTIFIER = re.compile(
-    rf"(.* )?(id|uid|uuid|guid|mrn|identifier)|id .*|{_SUBJECT} ?(id|no|nr|num|number|code|names?)?"
-    r"|(case|study|serial|accession|customer|client|user) ?(id|no|nr|number)|(first |last |full |sur)?name"
-    r"|index|no|nr|pid|eid|seqn|barcode|accession|unnamed( column)? \d+|index level \d+"
-)
 
 
 class Notation(NamedTuple):
     """What is known about a table's numbers before one of its columns is read."""
 
     decimal: str = ""
-    thousands: str = ""
+    borrowed: bool = False
+    """From the table's other columns."""
     declared: bool = False
+
+
+POINT = Notation(".", declared=True)
 
 
 def tidy(text: str) -> str:
@@ -103,16 +107,6 @@ def decimal_mark(columns: Iterable[Sequence[str]]) -> str:
     for column in columns:
         cells = {key(cell) for cell in column} - MISSING
         marks = [mark for mark, pattern in _NUMBER.items() if all(map(pattern.match, cells))]
-        if len(marks) == 1:
+        if len(marks) == 1 and not all(_DATE_OR_TIME.fullmatch(cell) and cell[:2] != "0." for cell in cells):
             shown.add(marks[0])
     return shown.pop() if len(shown) == 1 else ""
-
-
-def names_a_subject(heading: str) -> bool:
-    return bool(_NAMES_A_SUBJECT.fullmatch(" ".join(_WORDS.findall(heading)).lower()))
-
-
-def names_an_identifier(heading: str) -> bool:
-    return bool(
-        _IDENTIFIER.fullmatch(" ".join(_WORDS.findall(heading)).lower()) or re.fullmatch(r"#|\.{3}\d+", heading)
-    )

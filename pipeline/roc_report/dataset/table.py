@@ -1,33 +1,27 @@
-"""A table's columns as numbers or labels, whatever they were read from."""
+"""A table's columns by name, whatever they were read from."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
 
 from roc_report.config.source import Source
+from roc_report.dataset.arrow import Cells
+from roc_report.dataset.columns import Column
 from roc_report.dataset.formats.reader import Reader
-from roc_report.dataset.labels import Labels
-from roc_report.dataset.spelling import OTHER_MARK, Notation, key, names_an_identifier, number_name, tidy
+from roc_report.dataset.headings import names_an_identifier
+from roc_report.dataset.labels import label_key
+from roc_report.dataset.levels import Markers, Rules
+from roc_report.dataset.spelling import Notation, key, tidy
 from roc_report.errors import Problems, listed, quoted, refuse, suggestion
-from roc_report.stats.arrays import Floats
-
-if TYPE_CHECKING:
-    from roc_report.dataset.columns import Column
-
-__all__ = ["Labels", "Table"]
 
 _ROWS_WORTH_THREADS = 20_000
 
 
 class Table:
-    """Knows its header once opened, and its cells after `load`."""
+    """Knows its header once opened. A column is loaded when it is first needed, but many at once are quicker."""
 
-    def __init__(self, reader: Reader, source: Source, place: str, outcome: str = "") -> None:
-        self.name = reader.name
-        self.size = 0
-        self._reader, self._source, self._outcome = reader, source, key(outcome)
+    def __init__(self, reader: Reader, source: Source) -> None:
+        self.name, self.reader, self.source = reader.name, reader, source
         self._positions: dict[str, list[int]] = defaultdict(list)
         for position, heading in enumerate(reader.headings):
             if heading is not None:
@@ -37,149 +31,108 @@ class Table:
         for name in self.header:
             self._spellings[key(name)].append(name)
         self._columns: dict[str, Column] = {}
-        self._apart: set[str] = set()
-        self._numbers: dict[str, Floats] = {}
-        self._labels: dict[str, Labels] = {}
+        self._apart: dict[str, set[str]] = {}
+        self.subjects: set[str] = set()
+        """The columns whose labels name people."""
+        missing = source.missing if isinstance(source.missing, dict) else {}
+        self._missing = {name: missing[typed] for name, typed in self._listed_under("missing", missing).items()}
+        self._exact = self._listed_under("exact", source.exact)
 
-        self._missing: dict[str, list[str]] = {}
-        problems = Problems()
-        for typed, markers in source.missing.items() if isinstance(source.missing, dict) else ():
-            if "missing" not in source.model_fields_set and not self.has(typed):
-                continue
+    def _listed_under(self, setting: str, columns: Iterable[str]) -> dict[str, str]:
+        """An inherited setting may name columns that this table lacks."""
+        found, problems = {}, Problems()
+        for typed in columns if setting in self.source.model_fields_set else filter(self.has, columns):
             with problems.gathering():
-                self._missing.setdefault(self.find(typed, place), []).extend(markers)
+                found[self.find(typed, self.reader.place)] = typed
         problems.raise_any()
+        return found
+
+    def _names(self, typed: str) -> list[str]:
+        return [tidy(typed)] if tidy(typed) in self._positions else self._spellings.get(key(typed), [])
+
+    def has(self, typed: str) -> bool:
+        return sum(len(self._positions[name]) for name in self._names(typed)) == 1
 
     def find(self, typed: str, place: str) -> str:
         """The header's name for a column as it is typed in a config."""
         if not (names := self._names(typed)):
             raise refuse(place, f"no column {quoted(typed)} in {self.name}. {suggestion(typed, self.header)}")
-        self._position(typed, names)
+        if len(positions := [position + 1 for name in names for position in self._positions[name]]) > 1:
+            finding = f"columns {listed(positions, str)} share the name {quoted(typed)}. Rename all but one."
+            raise refuse(self.reader.header_place, finding)
         return names[0]
-
-    def has(self, typed: str) -> bool:
-        """Whether `find` would succeed."""
-        return sum(len(self._positions[name]) for name in self._names(typed)) == 1
-
-    def _names(self, typed: str) -> list[str]:
-        return [tidy(typed)] if tidy(typed) in self._positions else self._spellings.get(key(typed), [])
-
-    def keep_apart(self, column: str, levels: Sequence[str]) -> None:
-        if len({number_name(key(level)) or key(level) for level in levels}) < len(set(levels)):
-            self._apart.add(column)
-
-    def order(self, column: str) -> list[str] | None:
-        return self._reader.orders.get(self._positions[column][0])
-
-    def _position(self, typed: str, names: Sequence[str]) -> int:
-        positions = [position for name in names for position in self._positions[name]]
-        if len(positions) > 1:
-            numbers = listed([position + 1 for position in positions], str)
-            raise refuse(
-                self._reader.header_place, f"columns {numbers} share the name {quoted(typed)}. Rename all but one."
-            )
-        return positions[0]
 
     def starts_with_labels(self, column: str, labels: Sequence[str]) -> bool:
         """Whether the rows that were seen on opening hold all of these. False proves nothing."""
-        at = self._positions[column][0]
-        return set(map(key, labels)) <= {key(row[at]) for row in self._reader.first_rows if at < len(row)}
+        at = self._positions.get(column, [len(self.reader.headings)])[0]
+        return set(map(key, labels)) <= {key(row[at]) for row in self.reader.first_rows if at < len(row)}
 
-    def load(self, columns: Sequence[str], subjects: Sequence[str] = ()) -> None:
-        """Reads these columns, and no others. `subjects` are those whose labels name people."""
-        from roc_report.dataset.columns import Markers, read_column
+    def keep_apart(self, column: str, labels: Iterable[str]) -> None:
+        """Labels that a config lists side by side differ, however alike they are spelt."""
+        alike = defaultdict(set)
+        for label in labels:
+            alike[label_key(label)].add(tidy(label))
+        apart = {label for spellings in alike.values() if len(spellings) > 1 for label in spellings}
+        if not apart <= self._apart.setdefault(column, set()):
+            self._apart[column] |= apart
+            self._columns.pop(column, None)
 
-        names = {self._position(name, [name]): name for name in columns or self.header[:1]}
-        mark, missing = self._source.decimal, self._source.missing
-        notation = Notation(mark, OTHER_MARK[mark], declared=True) if mark else self._reader.notation()
-        everywhere = missing if isinstance(missing, list) else []
-        usual = Markers(everywhere)
-
-        def read(position: int, cells: Any) -> None:
-            name = names[position]
-            markers = usual
-            if name in self._missing or (everywhere and self._value_labels(name)):
-                typed = set(map(key, self._missing.get(name, everywhere)))
-                codes = [code for code, label in self._value_labels(name).items() if key(label) in typed]
-                markers = Markers([*typed, *codes])
-            with self._locating(name):
-                self._columns[name] = read_column(cells, notation, markers, name in subjects or name in self._apart)
-
-        with ThreadPoolExecutor(4) as pool:
-            for batch in self._reader.load(list(names)):
-                self.size = self._reader.size
-                each = pool.map if self.size > _ROWS_WORTH_THREADS else map
-                list(each(read, list(batch), map(batch.pop, list(batch))))
-
-    def numbers(self, column: str) -> Floats:
-        """NaN where a value is missing."""
-        if column not in self._numbers:
-            with self._locating(column):
-                values = self._columns[column].numbers()
-            values.flags.writeable = False
-            self._numbers[column] = values
-        return self._numbers[column]
-
-    def labels(self, column: str) -> Labels:
-        if column not in self._labels:
-            labels = self._columns[column].labels()
-            if words := self._value_labels(column):
-                labels = _with_value_labels(labels, words)
-            self._labels[column] = labels
-        return self._labels[column]
-
-    def is_text(self, column: str) -> bool:
-        """True for categories. Stray text among numbers is not: `numbers` reports it."""
-        if self._value_labels(column) and (stored := self.labels(column).aliases):
-            return stored.keys() <= self._value_labels(column).keys() or self._columns[column].is_text()
-        return self._columns[column].is_text()
-
-    def is_coded(self, column: str) -> bool:
-        """True for numbers with value labels, which serve both as categories and as a score."""
-        return bool(self._value_labels(column)) and not self._columns[column].is_text()
+    def order(self, column: str) -> list[str] | None:
+        return self.reader.order(self._positions[column][0])
 
     def is_identifier(self, column: str) -> bool:
-        return names_an_identifier(column) or column in self._reader.index
+        return names_an_identifier(column) or column in self.reader.index
 
-    def locate(self, row: int) -> str:
-        return self._reader.locate(row)
+    @property
+    def size(self) -> int:
+        return self.reader.size or len(self[self.header[0]].cells)
+
+    def __getitem__(self, column: str) -> Column:
+        self.load([column])
+        return self._columns[column]
+
+    def glance_at(self, columns: Sequence[str]) -> list[Column]:
+        """These columns, without adding them to those that `notes` tell of."""
+        before = dict(self._columns)
+        self.load(columns)
+        found, self._columns = [self._columns[name] for name in columns], before
+        return found
+
+    def load(self, columns: Iterable[str]) -> None:
+        if not (names := {self._positions[name][0]: name for name in columns if name not in self._columns}):
+            return
+        rules = self._rules()
+
+        def read(position: int, cells: Cells) -> None:
+            self._columns[names[position]] = Column(cells, rules(names[position]))
+
+        with ThreadPoolExecutor(4) as pool:
+            for batch in self.reader.load(list(names)):
+                each = pool.map if self.reader.size > _ROWS_WORTH_THREADS else map
+                list(each(read, list(batch), map(batch.pop, list(batch))))
+
+    def _rules(self) -> Callable[[str], Rules]:
+        source = self.source
+        notation = Notation(source.decimal, declared=True) if source.decimal else self.reader.notation()
+        everywhere = source.missing if isinstance(source.missing, list) else []
+        usual = Markers(everywhere)
+
+        def rules(name: str) -> Rules:
+            markers, words = usual, self.reader.value_labels.get(self._positions[name][0], {})
+            if name in self._missing or words:
+                typed = set(map(key, self._missing.get(name, everywhere)))
+                markers = Markers([*typed, *(code for code, word in words.items() if key(word) in typed)])
+            as_typed = name in self._exact, self._apart.get(name, ()), name in self.subjects
+            return Rules(name, self.reader.locate, notation, markers, words, *as_typed, source.detection_limit)
+
+        return rules
 
     def notes(self) -> list[str]:
-        """How the table was read, and what was merged or left out."""
-        columns = {name: self._columns[name] for name in self.header if name in self._columns}
-        notes = self._reader.notes + sorted({note for column in columns.values() for note in column.notes})
-        if markers := sorted({marker for column in columns.values() for marker in column.markers_met} - {""}):
-            notes.append(f"Read as missing: {listed(markers)}.")
-        for name, column in columns.items():
-            if column.merged:
-                # Any other column could name people.
-                which = listed(column.merged) if key(name) == self._outcome else f"{len(column.merged):,} of the labels"
-                notes.append(
-                    f"In {quoted(name)}, spellings of {which} that differ only in letter case, spaces, "
-                    "a final full stop or number format were merged."
-                )
-        return notes
+        """How the table was read, and what was left out."""
+        columns = self._columns.values()
+        notes = [*dict.fromkeys(self.reader.notes), *sorted({note for column in columns for note in column.notes})]
+        markers = sorted({marker for column in columns for marker in column.markers_met} - {""})
+        return notes + [f"Read as missing: {listed(markers)}."] * bool(markers)
 
     def sha256(self) -> str:
-        return self._reader.sha256()
-
-    def _value_labels(self, column: str) -> Mapping[str, str]:
-        return self._reader.value_labels.get(self._positions[column][0], {})
-
-    @contextmanager
-    def _locating(self, column: str) -> Iterator[None]:
-        from roc_report.dataset.columns import BadCell
-
-        try:
-            yield
-        except BadCell as cell:
-            raise refuse(self.locate(cell.row), f"column {quoted(column)} {cell.finding}") from None
-
-
-def _with_value_labels(labels: Labels, words: Mapping[str, str]) -> Labels:
-    names = [words.get(key(code), code) for code in labels.names]
-    uses = Counter(map(key, names))
-    distinct = [
-        name if uses[key(name)] == 1 else f"{name} ({code})" for name, code in zip(names, labels.names, strict=True)
-    ]
-    return Labels(labels.codes, distinct, {key(code): place for place, code in enumerate(labels.names)})
+        return self.reader.sha256()

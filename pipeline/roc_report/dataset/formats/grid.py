@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roc_report.dataset.formats.reader import Batch, Reader
-from roc_report.dataset.spelling import MISSING, OTHER_MARK, Notation, decimal_mark, is_number, key
+from roc_report.dataset.spelling import MISSING, TOTAL, Notation, decimal_mark, is_number, key
 from roc_report.errors import quoted, refuse
 from roc_report.stats.arrays import Flags
 
@@ -19,9 +19,8 @@ SAMPLE_CELLS = 30_000
 LEAST_SAMPLE_ROWS = 12
 _SAMPLE_COLUMNS = 500
 _EDGE_ROWS = 8
-_TOTAL = "(grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|somme|suma|totale|totaal|overall|合计|合計|итого"
 _AVERAGE = "mean|average|avg|median|mittelwert|durchschnitt|moyenne|promedio|gemiddelde"
-_SUMMARY = re.compile(rf"(?:(?P<total>{_TOTAL}|.* total)|{_AVERAGE})(?: ?[(:=±/].*| (?:of|for|all) .*|\.)?")
+_SUMMARY = re.compile(rf"(?:(?P<total>{TOTAL}|.* total)|{_AVERAGE})(?: ?[(:=±/].*| (?:of|for|all) .*|\.)?")
 
 Row = Sequence[str]
 
@@ -86,7 +85,7 @@ class Grid(Reader):
 
     def notation(self) -> Notation:
         mark = decimal_mark(islice(zip_longest(*self.first_rows, fillvalue=""), _SAMPLE_COLUMNS))
-        return Notation(mark, OTHER_MARK.get(mark, ""))
+        return Notation(mark, borrowed=bool(mark))
 
     def check_rows(self, filled: Flags, batch: Batch) -> None:
         """Looks at the rows at both ends and those with no outcome, beside enough others to know what is usual."""

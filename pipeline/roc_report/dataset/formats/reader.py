@@ -27,7 +27,7 @@ class Reader:
         """The headings that pandas holds as its index."""
         self.value_labels: dict[int, dict[str, str]] = {}
         self.orders: dict[int, list[str]] = {}
-        """The labels of each ordered category, lowest first."""
+        self.hidden_rows: list[str] = []
         self.first_rows: Sequence[Sequence[str]] = []
         """Below the header, in the formats that must be searched for one."""
         self.notes: list[str] = []
@@ -37,6 +37,9 @@ class Reader:
     def read(self, positions: Sequence[int]) -> Iterator[Batch]:
         """These columns with their empty rows, in as many batches as keeps memory low."""
         raise NotImplementedError
+
+    def order(self, position: int) -> list[str] | None:
+        return self.orders.get(position)
 
     def notation(self) -> Notation:
         return Notation(".")
@@ -63,10 +66,10 @@ class Reader:
         """These columns without the rows that are wholly empty."""
         import pyarrow
 
-        from roc_report.dataset.arrow import blank, from_numpy
+        from roc_report.dataset.arrow import blank, from_numpy, simplified
 
         with reading(self.place, self.name):
-            batches = self.read(positions)
+            batches = ({at: simplified(cells) for at, cells in batch.items()} for batch in self.read(positions))
             first = next(batches)
             filled = ~blank(next(iter(first.values())))
             if not filled.all():

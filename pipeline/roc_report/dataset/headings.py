@@ -1,0 +1,52 @@
+"""What a column's name says of it."""
+
+import re
+
+_WORDS = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[^\W_][^\W_A-Z]*")
+_NUMBERED = "(id|no|nr|nbr|num|number|nummer|code|key|ref)"
+_PERSON = (
+    "(patient(en|e)?|paciente|subject|u?subj|participant|person|respondent|individual|proband|donor|volunteer"
+    "|customer|client|user|member|borrower|applicant|student|employee|animal|mouse|rat)"
+)
+_SUBJECT = re.compile(
+    rf"(.* )?({_PERSON} ?(id|identifier|uid|uuid)|mrn)|{_PERSON}( ?({_NUMBERED}|name))?"
+    rf"|(pat|pt|sub|cust|child|nhs) ?{_NUMBERED}|{_NUMBERED} ?{_PERSON}|ssn"
+)
+_KEY = re.compile(
+    rf"(.* )?(id|uid|uuid|guid|identifier)|id .*|(sample|specimen|record)( ?({_NUMBERED}|names?))?"
+    r"|(case|study|serial|accession|lab|account|hospital) ?(id|no|nr|number)|[ep]id|seqn|barcode|accession"
+    r"|(full )?name|e ?mail( address)?"
+)
+_OTHER_IDENTIFIER = re.compile(
+    rf"(row|obs) ?{_NUMBERED}?|index|no|nr|unnamed( column)? \d+|index level \d+"
+    r"|(first|last|family|given|middle|sur|fore) ?name|initials|dob|date of birth|birth ?(date|day)"
+    rf"|(.* )?((tele)?phone|address|zip|post(al)? ?code)( ?{_NUMBERED})?"
+)
+_GROUP = re.compile(
+    r"(.* )?(site|hospital|cent(er|re)|clinic|facility|ward|unit|practice|school|store|branch|region|country|county"
+    r"|state|city|batch|plate|well|run|device|scanner|reader|rater|doctor|physician|provider|visit|wave|fold|trial|arm"
+    r"|group|cohort|class|category|type|source|status|diagnosis|treatment|drug|product|item|model)( ?(id|code|name))?"
+)
+
+
+def _words(heading: str) -> str:
+    return " ".join(_WORDS.findall(heading)).lower()
+
+
+def names_a_subject(heading: str) -> bool:
+    return bool(_SUBJECT.fullmatch(_words(heading)))
+
+
+def names_a_group(heading: str) -> bool:
+    """Such as a hospital, which many subjects share."""
+    return bool(_GROUP.fullmatch(_words(heading)))
+
+
+def may_name_a_subject(heading: str) -> bool:
+    return names_a_subject(heading) or bool(_KEY.fullmatch(_words(heading)) and not names_a_group(heading))
+
+
+def names_an_identifier(heading: str) -> bool:
+    words = _words(heading)
+    by_words = any(pattern.fullmatch(words) for pattern in (_SUBJECT, _KEY, _OTHER_IDENTIFIER))
+    return by_words or bool(re.fullmatch(r"#|\.{3}\d+", heading))
