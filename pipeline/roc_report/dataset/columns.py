@@ -17,7 +17,7 @@ from roc_report.dataset.levels import Levels, Rules
 from roc_report.dataset.parsing import Parsed, parse_plain
 from roc_report.dataset.spelling import POINT, key
 from roc_report.errors import InputError, quoted, refuse
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Flags, Floats
 
 
 class Column:
@@ -78,6 +78,12 @@ class Column:
         if self._plain is not None:
             return not (np.diff(np.sort(self._plain)) > 0).all()
         return len(pc.unique(pc.utf8_lower(pc.utf8_trim_whitespace(arrow.as_text(self.cells))))) < len(self.cells)
+
+    @property
+    def gaps(self) -> Flags:
+        if self._plain is not None:
+            return np.isnan(self._plain)
+        return ~self.levels.labelled[self.levels.codes] if arrow.is_text(self.cells.type) else arrow.blank(self.cells)
 
     @cached_property
     def values(self) -> Floats:

@@ -174,6 +174,10 @@ class Dataset:
     def labels(self, column: str) -> Labels:
         return self._once("labels", column, self._labels)  # type: ignore[no-any-return]
 
+    def gaps(self, column: str) -> Flags:
+        """The rows where it is missing. No doubt is raised."""
+        return np.concatenate([part.gaps for part in self.parts(column)])
+
     def stored_labels(self, column: str) -> Labels:
         """With no doubt raised, and no remark made."""
         return reduce(Labels.followed_by, (part.labels for part in self.parts(column)))

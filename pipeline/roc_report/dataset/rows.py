@@ -145,7 +145,7 @@ def used_rows(
     negative = among(labels, classes.negative or [])
     _check_derived_labels(data)
     if data.cluster and data.cluster != INDEPENDENT:
-        required = {data.cluster: data.stored_labels(data.cluster).codes < 0, **(required or {})}
+        required = {data.cluster: data.gaps(data.cluster), **(required or {})}
     reasons = [
         *((f"{column} is outside keep", outside, False) for column, outside in filters),
         (f"{outcome.column} is missing", labels.codes < 0, True),
