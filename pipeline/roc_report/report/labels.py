@@ -1,6 +1,39 @@
-"""Users' names, made fit to stand in a chart or on one line."""
+"""Users' names, made fit to stand in a chart or a file's name."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterable
 
 
 def legible(text: str) -> str:
     """On one line, and with nothing that XML forbids."""
     return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+
+
+def wrapped(text: str, width: int, most: int = 3) -> list[str]:
+    """Too long a text loses its middle, since long names often differ only at their end."""
+    text = legible(text)
+    if any(unicodedata.east_asian_width(letter) in "WF" for letter in text):
+        width = width * 3 // 5
+    lines = textwrap.wrap(text, width) or [""]
+    return lines if len(lines) <= most else [*lines[: most - 1], "…" + text[1 - width :]]
+
+
+def distinct(texts: Iterable[str], pattern: str = "{} ({})") -> list[str]:
+    """A repeat gets a number, so that two things never pass for one."""
+    taken: dict[str, None] = {}
+    for text in texts:
+        candidate, number = text, 1
+        while candidate in taken:
+            candidate = pattern.format(text, number := number + 1)
+        taken[candidate] = None
+    return list(taken)
+
+
+def labels(names: Iterable[str], width: int = 44, most: int = 3) -> list[str]:
+    return distinct("\n".join(wrapped(name, width, most)) for name in names)
+
+
+def file_stem(*parts: str) -> str:
+    return "-".join(re.findall(r"\w+", " ".join(parts).lower()))[:60]

@@ -6,7 +6,6 @@ INK = "#1d2329"
 MUTED = "#59626b"
 FAINT = "#b4bbc2"
 GRID = "#eceef0"
-PAPER = "#ffffff"
 
 
 class Pen(NamedTuple):
@@ -15,24 +14,18 @@ class Pen(NamedTuple):
     color: str
     dash: tuple[float, ...] = ()
     shape: str = "circle"
-    width: float = 2
 
 
 POSITIVE = Pen("#d55e00")
 NEGATIVE = Pen("#0072b2", (5, 3))
-GUIDE = Pen("#8b949c", (3, 3), width=1)
-MARKER = Pen(INK, width=1)
-BACKDROP = Pen(FAINT, width=1)
+DOTTED = Pen(MUTED, (1.5, 2))
+GUIDE = Pen("#8b949c", (3, 3), "stroke")
+BACKDROP = Pen(FAINT, shape="stroke")
 
 # The lengths share no factor, so that the combinations take long to repeat.
 COLORS = ("#332288", "#2f9784", "#cc6677", "#8c8c26", "#882255", "#117733", "#aa4499")
 DASHES = ((), (7, 3), (3, 2), (9, 3, 2, 3))
 SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down")
-
-
-def weight(shape: str) -> float:
-    """Vega sizes a symbol by its bounding box, which leaves pointed ones looking small."""
-    return 1 if shape == "circle" else 0.85 if shape == "square" else 1.5
 
 
 def nth_pen(position: int) -> Pen:

@@ -1,71 +1,79 @@
-"""Draws charts in a second process, which loads altair and vl-convert while this one reads and computes."""
+"""Turns charts into SVG in a second thread, which starts vl-convert while the first reads and computes."""
 
-import json
-import subprocess
+import re
 import sys
-import threading
-from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from typing import IO, Self, cast
+from typing import Any, Self
 
 from roc_report.errors import refuse
+from roc_report.report.palette import FAINT, GRID, INK, MUTED
 
-# -P keeps the working directory off the import path.
-WORKER = ("-P", "-m", "roc_report.report.drawing.worker")
+FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
+SLACK = 1.17
+"""Text is laid out this much larger than it is set, so that it still fits in a font as wide as DejaVu Sans."""
+SIZE = 11.5 * SLACK
+STYLE = {
+    "font": FONT,
+    "aria": False,
+    "background": "white",
+    "padding": 3,
+    "view": {"stroke": None},
+    "title": {"fontSize": 13 * SLACK, "color": INK, "subtitleFontSize": SIZE, "subtitleColor": MUTED, "offset": 6}
+    | {"lineHeight": 16, "subtitleLineHeight": 14, "subtitlePadding": 1},
+    "axis": {"labelFontSize": SIZE, "labelColor": MUTED, "labelLineHeight": 13, "titleLineHeight": 14}
+    | {"titleFontSize": SIZE, "titleColor": INK, "titleFontWeight": "normal", "titlePadding": 3}
+    | {"gridColor": GRID, "domainColor": FAINT, "ticks": False, "labelPadding": 4},
+    "legend": {"labelFontSize": SIZE, "labelColor": INK, "rowPadding": 0, "columnPadding": 4, "symbolSize": 80}
+    | {"layout": {"bottom": {"direction": "vertical", "margin": 0, "offset": 5, "frame": "bounds"}}},
+    "text": {"fontSize": SIZE},
+}
+WARM_UP = {"mark": "line", "title": "a", "data": {"values": [{"a": 1}]}}
+WARM_UP["encoding"] = {channel: {"field": "a", "type": "quantitative"} for channel in ("x", "y", "stroke")}
+ADDRESS_SPACE = 64 * 2**30
+
+# Markup only: Vega escapes angle brackets in text, so users' words never match.
+TAG = re.compile(r"<[^>]+>")
+INVISIBLE = re.compile(r'<path class="(?:background|foreground)"[^>]*/>')
+NEEDLESS = re.compile(
+    r' (?:class|role|aria-\w+|pointer-events|font-family)="[^"]*"| (?:opacity="1"|font-weight="normal"|stroke-dasharray="")'
+)
+SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+(?![\de])")
+FONT_SIZE = re.compile(r'(?<=font-size=")[\d.]+')
+
+
+def _svg(spec: dict[str, Any]) -> str:
+    import vl_convert
+
+    def tidy(tag: re.Match[str]) -> str:
+        smaller = FONT_SIZE.sub(lambda size: f"{float(size[0]) / SLACK:.3g}", tag[0])
+        return SPARE_DIGITS.sub("", NEEDLESS.sub("", smaller))
+
+    svg = TAG.sub(tidy, INVISIBLE.sub("", vl_convert.vegalite_to_svg({**spec, "config": STYLE})))
+    return svg.replace("<svg ", f'<svg font-family="{FONT}" ', 1)
 
 
 class ChartRenderer:
-    """Serves every report of a run, from any thread. Leaving the `with` block ends the worker at once."""
+    """Serves every report of a run, from any thread. Leaving the `with` block drops what is still to be drawn."""
 
     def __init__(self) -> None:
-        # In a session of its own the worker never sees Ctrl-C. It also ends when its input closes.
-        self._worker = subprocess.Popen(
-            [sys.executable, *WORKER],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            bufsize=1 << 16,
-            start_new_session=True,
-        )
-        self._requests = cast(IO[bytes], self._worker.stdin)
-        self._answers = cast(IO[bytes], self._worker.stdout)
-        self._sender = ThreadPoolExecutor(1)
-        self._receiver = ThreadPoolExecutor(1)
-        self._in_order = threading.Lock()
+        if sys.platform != "win32":
+            import resource
+
+            if 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < ADDRESS_SPACE:
+                raise refuse(
+                    "run-report",
+                    "drawing charts needs about 150 MB, but reserves far more address space than `ulimit -v` allows "
+                    "here. Lift that limit, or use `ulimit -d` instead.",
+                )
+        self._thread = ThreadPoolExecutor(1, "charts")
+        self.draw(WARM_UP)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._worker.kill()
-        self._sender.shutdown(cancel_futures=True)
-        self._receiver.shutdown(cancel_futures=True)
-        with suppress(OSError):
-            self._requests.close()
-        self._answers.close()
-        self._worker.wait()
+        self._thread.shutdown(cancel_futures=True)
 
-    def draw(self, chart: Mapping[str, object]) -> Future[str]:
-        """Queues a chart without waiting for it. The future holds its SVG."""
-        request = json.dumps(chart, allow_nan=False).encode() + b"\n"
-        with self._in_order:
-            self._sender.submit(self._send, request)
-            return self._receiver.submit(self._receive)
-
-    def _send(self, request: bytes) -> None:
-        self._requests.write(request)
-        self._requests.flush()
-
-    def _receive(self) -> str:
-        line = self._answers.readline()
-        if not line:
-            raise refuse(
-                "run-report",
-                f"the process that draws the charts ended with status {self._worker.wait()}. It needs about 200 MB, "
-                "but reserves far more address space: if `ulimit -v` is set, lift it or use `ulimit -d` instead.",
-            )
-        answer = json.loads(line)
-        if "error" in answer:
-            raise RuntimeError(f"A chart could not be drawn: {answer['error']}")
-        return str(answer["svg"])
+    def draw(self, spec: dict[str, Any]) -> Future[str]:
+        """Queues a Vega-Lite specification without waiting for it. The future holds its SVG."""
+        return self._thread.submit(_svg, spec)

@@ -58,15 +58,16 @@ def _coarseness(shares: Floats) -> float:
     return float(np.clip(0.6 * nearest, 5, BINS / 16))
 
 
-def round_numbers(low: float, high: float, log: bool) -> list[float]:
-    """Some twenty to fifty, which tell nothing of any one case."""
+def round_numbers(low: float, high: float, log: bool, fine: bool = False) -> list[float]:
+    """Some twenty to fifty, or about ten times as many. Which they are tells nothing of any one case."""
     if log:
         decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         span = math.log10(high / low)
-        leads = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8) if span <= 5 else (1, 2, 5) if span <= 16 else (1,)
-        numbers = [float(f"{lead}e{decade}") for decade in decades for lead in leads]
+        leads = (10, 12, 15, 20, 25, 30, 40, 50, 60, 80) if span <= 5 else (10, 20, 50) if span <= 16 else (10,)
+        every = range(10, 100) if fine and span <= 16 else leads
+        numbers = [float(f"{lead}e{decade - 1}") for decade in decades for lead in every]
         return [number for number in numbers if low <= number <= high][:: int(span // 50) + 1]
-    wanted = (high - low) / 50
+    wanted = (high - low) / (500 if fine else 50)
     decade = math.floor(math.log10(wanted))
     lead = next(lead for lead in (1, 2, 5, 10) if lead * 10.0**decade >= wanted * (1 - 1e-9))
     step = lead * 10.0**decade

@@ -1,36 +1,25 @@
-"""Square charts of one share against another: ROC, precision-recall and calibration; and the decision curve."""
+"""One share against another, over all cutoffs: ROC, precision-recall, gains and lift."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-import numpy as np
+import altair as alt
 
+from roc_report.report.charts.layers import Chart, Key, Row, across, frame, guide, rows, titled, up
 from roc_report.report.digits import estimate_text, index_text
-from roc_report.report.drawing.lettering import shortened
-from roc_report.report.drawing.palette import BACKDROP, GUIDE, INK, MUTED, Pen
-from roc_report.report.drawing.plot import SQUARE, Plot
-from roc_report.report.drawing.scale import Scale
-from roc_report.report.outline import Outline, auc_name, main_cutoff, on_leading_curve, refitted
+from roc_report.report.labels import wrapped
+from roc_report.report.outline import Outline, auc_name, main_cutoff
+from roc_report.report.palette import BACKDROP, DOTTED, GUIDE, MUTED, SHAPES, Pen
+from roc_report.results.figures import Cutoff, Figures
+from roc_report.results.models import GridPoint, Model
 from roc_report.stages.analysis import Analysis, Curve, Curves
-from roc_report.stages.results import Cutoff, GridPoint, Model
 
 MOST_COLORED = 6
-MILESTONES = 5
-OTHER = Pen(MUTED, (1.5, 2), width=1.3)
-
-
-def _square(x: str, y: str, title: str, top: float = 1) -> Plot:
-    return Plot(Scale(0, top, x, percent=True), Scale(0, top, y, percent=True), title, SQUARE)
-
-
-def _roc_square(title: str) -> Plot:
-    plot = _square("False positive rate (1 − specificity)", "Sensitivity", title)
-    plot.rule(0, 0, 1, 1, GUIDE)
-    return plot
+MOST_NUMBERS = 5
+Point = tuple[float | None, float | None]
 
 
 def roc_point(counts: Cutoff | GridPoint) -> tuple[float, float]:
-    return counts.fp / max(counts.fp + counts.tn, 1), counts.tp / max(counts.tp + counts.fn, 1)
+    return counts.fp / (counts.fp + counts.tn or 1), counts.tp / (counts.tp + counts.fn or 1)
 
 
 def short_call(model: Model, call: str) -> str:
@@ -38,149 +27,177 @@ def short_call(model: Model, call: str) -> str:
     return call.removeprefix(model.score).strip()
 
 
-def _counted_curves(analysis: Analysis, model: Model) -> Curves:
-    drawings = analysis.models[model.name]
-    return (drawings.validated if model.on_test_set else None) or drawings.apparent
-
-
-def _leading_curves(analysis: Analysis, model: Model) -> Curves:
+def leading_curves(analysis: Analysis, model: Model) -> Curves:
     drawings = analysis.models[model.name]
     return drawings.validated or drawings.apparent
 
 
+def on_leading_curve(model: Model) -> Figures:
+    """Folds leave the curve of a score that is not learnt as it is, and the printed rule lies exactly on it."""
+    return model.lead if model.learns_scores else model.counted
+
+
+def whose(models: Sequence[Model]) -> str:
+    """On which cases the leading curves of some models were counted."""
+    bases = dict.fromkeys(on_leading_curve(model).basis for model in models if model.learns_scores or model.on_test_set)
+    where = "" if all(model.learns_scores or model.on_test_set for model in models) else " where a model learns"
+    return f"{' or '.join(bases).capitalize()}{where}" if bases else ""
+
+
+def _roc_axes() -> tuple[alt.X, alt.Y]:
+    x = across("false_positive_rate", "False positive rate (1 − specificity)", 0, 1, percent=True)
+    return x, up("sensitivity", "Sensitivity (true positive rate)", 0, 1, percent=True)
+
+
 def _overlay(
-    plot: Plot,
     outline: Outline,
-    analysis: Analysis,
-    most: int,
-    curve: Callable[[Curves], Curve],
-    figure: Callable[[Model], str],
-) -> list[Model]:
-    """Draws every model's leading curve, the best on top. Returns those that got a colour."""
-    drawn = [model for model in outline.ranked if model.name in analysis.models]
-    colored = drawn if len(drawn) <= most + 1 else drawn[:most]
-    for position, model in reversed(list(enumerate(drawn))):
-        line = curve(_leading_curves(analysis, model))
-        plot.line(line.x, line.y, outline.pen(model) if position < len(colored) else BACKDROP)
-    for model in colored:
-        plot.key(f"{shortened(model.name, 380)} ({figure(model)})", outline.pen(model), "both")
-    if len(drawn) > len(colored):
-        plot.key(f"{len(drawn) - len(colored)} other models", BACKDROP)
-    return colored
+    models: Sequence[Model],
+    axes: tuple[alt.X, alt.Y],
+    curve: Callable[[Model], Curve | None],
+    point: Callable[[Cutoff], Point],
+    label: Callable[[Model], str] = lambda model: model.name,
+    most: int = MOST_COLORED,
+) -> list[alt.Chart]:
+    """Each model's curve, the best on top, with a symbol at its main cutoff. Past `most`, the curves are gray."""
+    colored = models if len(models) <= most + 1 else models[:most]
+    others = [(f"{len(models) - most} other models", BACKDROP)] * (len(colored) < len(models))
+    key = Key("model", [*((label(model), outline.pen(model)) for model in colored), *others], "symbols")
+    x, y = (str(axis["field"]) for axis in axes)
+    lines: list[Row] = []
+    points: list[Row] = []
+    for rank, model in reversed(list(enumerate(models))):
+        name = key.labels[min(rank, len(colored))]
+        if line := curve(model):
+            # Of a gray curve only the course matters, and there may be two hundred.
+            kept = slice(None) if rank < len(colored) else [*range(0, len(line.x), 4), -1]
+            lines += rows(model=name, rank=rank, **{x: line.x[kept], y: line.y[kept]})
+        if rank < len(colored):
+            at = point(main_cutoff(model, on_leading_curve(model)))
+            points += rows(model=name, **dict(zip((x, y), at, strict=True)))
+    drawn = frame(lines).mark_line(order=False, strokeJoin="round").encode(*axes, *key.lines(), detail="rank:N")
+    return [drawn, key.symbols(frame(points), *axes, size=90)]
 
 
-def overlay(outline: Outline, analysis: Analysis, most: int = MOST_COLORED) -> Plot:
-    plot = _roc_square("ROC curves")
-    colored = _overlay(
-        plot, outline, analysis, most, lambda curves: curves.roc, lambda m: f"AUC {index_text(m.lead.auc.value)}"
+def overlay(outline: Outline, analysis: Analysis, most: int = MOST_COLORED) -> Chart:
+    def label(model: Model) -> str:
+        return f"{model.name} (AUC {index_text(model.lead.auc.value)})" if model.name in analysis.models else model.name
+
+    def curve(model: Model) -> Curve | None:
+        return leading_curves(analysis, model).roc if model.name in analysis.models else None
+
+    layers = _overlay(outline, outline.ranked, _roc_axes(), curve, roc_point, label, most)
+    return titled("ROC curves", [guide(x=0, y=0, x2=1, y2=1), *layers], whose(outline.ranked))
+
+
+def roc(outline: Outline, analysis: Analysis, model: Model) -> Chart:
+    drawings, leading, figures = analysis.models[model.name], leading_curves(analysis, model), on_leading_curve(model)
+    pen, (x, y) = outline.solid(model), _roc_axes()
+    shown = [(auc_name(model).removesuffix("AUC").strip().capitalize() or "ROC curve", pen, leading.roc)]
+    if figures is not model.apparent:
+        word = "Training" if model.on_test_set else "Apparent"
+        shown.append((f"{word} (AUC {index_text(model.apparent.auc.value)})", DOTTED, drawings.apparent.roc))
+    # Cutoffs that give the same point share the first one's symbol.
+    cutoffs = list({roc_point(each): each for each in [*figures.cutoffs[::-1], main_cutoff(model, figures)]}.values())
+    cutoffs = sorted(cutoffs, key=lambda each: each is not main_cutoff(model, figures))[: len(SHAPES)]
+    marks = [
+        (f"{short_call(model, each.call)}: {each.label}", Pen(pen.color, shape=shape))
+        for each, shape in zip(cutoffs, SHAPES, strict=False)
+    ]
+    curves, symbols = (
+        Key("curve", [each[:2] for each in shown], "lines" * (len(shown) > 1)),
+        Key("cutoff", marks, "symbols"),
     )
-    classifiers = [model for model in outline.ranked if model.kind == "predicted_class"][:most]
-    for model in classifiers:
-        plot.key(model.name, outline.pen(model), "point")
-    for model in reversed(colored + classifiers):
-        plot.point(*roc_point(on_leading_curve(model)), outline.pen(model), 100)
-    return plot
+    lines = (
+        rows(curve=name, false_positive_rate=line.x, sensitivity=line.y)
+        for name, (*_, line) in zip(curves.labels, shown, strict=True)
+    )
+    at = dict(zip(("false_positive_rate", "sensitivity"), zip(*map(roc_point, cutoffs), strict=True), strict=True))
+    band = rows(false_positive_rate=leading.band.x, sensitivity=leading.band.low, high=leading.band.high)
+    numbers = _numbers(model, [*cutoffs, *(model.grid if figures is model.counted else [])])
+    layers = [
+        frame(band).mark_area(color=pen.color, opacity=0.14).encode(x, y, y2="high"),
+        guide(x=0, y=0, x2=1, y2=1),
+        frame(*lines).mark_line(order=False, strokeJoin="round").encode(x, y, *curves.lines()),
+        frame(numbers).mark_text(align="left", baseline="top", dx=6, dy=4, color=MUTED).encode(x, y, text="cutoff:N"),
+        symbols.symbols(frame(rows(cutoff=symbols.labels, **at)), x, y, size=80),
+    ]
+    name = auc_name(model)
+    return titled(f"{model.name}: ROC curve", layers, f"{name[0].upper()}{name[1:]} {estimate_text(model.lead.auc)}")
 
 
-def roc(outline: Outline, analysis: Analysis, model: Model) -> Plot:
-    plot, pen = _roc_square(model.name), outline.solid(model)
-    drawings, curves = analysis.models[model.name], _counted_curves(analysis, model)
-    plot.area(curves.band.x, curves.band.low, curves.band.high, pen)
-    name = "Apparent AUC" if refitted(model) else auc_name(model)
-    plot.key(f"{name[0].upper()}{name[1:]} {estimate_text(model.counted.auc)}", pen)
-    if model.on_test_set or (refitted(model) and drawings.validated):
-        other = drawings.apparent if model.on_test_set else _leading_curves(analysis, model)
-        label, figures = ("Training", model.apparent) if model.on_test_set else ("Cross-validated", model.lead)
-        plot.line(other.roc.x, other.roc.y, OTHER)
-        plot.key(f"{label} AUC {index_text(figures.auc.value)}", OTHER)
-    plot.line(curves.roc.x, curves.roc.y, pen)
-    best = main_cutoff(model)
-    for cutoff in {cutoff.call: cutoff for cutoff in [best, *model.counted.cutoffs]}.values():
-        main = roc_point(cutoff) == roc_point(best)
-        plot.point(*roc_point(cutoff), pen, 110 if main else 55, hollow=not main)
-        plot.label(*roc_point(cutoff), short_call(model, cutoff.call))
-    plot.key(best.label[:1].upper() + best.label[1:], pen, "point")
-    for point in _milestones(model):
-        plot.label(*roc_point(point), short_call(model, point.call), needed=False)
-    return plot
+def _numbers(model: Model, stops: Sequence[Cutoff | GridPoint]) -> list[Row]:
+    """Cutoffs to print along the curve: the model's own, then the roundest. Each has a height to itself."""
+    found: list[Row] = []
+    for stop in sorted(stops, key=lambda stop: isinstance(stop, GridPoint) and len(stop.call.rstrip("0"))):
+        (x, y), room = roc_point(stop), 0.16 if isinstance(stop, GridPoint) else 0.06
+        if x < 0.65 and y > 0.08 and all(abs(y - other["sensitivity"]) > room for other in found):
+            text = wrapped(short_call(model, stop.call), 16, 1)[0]
+            found.append({"cutoff": text, "false_positive_rate": x, "sensitivity": y})
+    return found[:MOST_NUMBERS]
 
 
-def _milestones(model: Model) -> list[GridPoint]:
-    """The roundest cutoffs that lie well apart along the curve."""
-    taken = [(0.0, 0.0), (1.0, 1.0), *map(roc_point, model.counted.cutoffs)]
-    found = []
-    for point in sorted(model.grid, key=lambda point: len(point.call.rstrip("0"))):
-        if all(math.dist(roc_point(point), other) > 0.17 for other in taken):
-            taken.append(roc_point(point))
-            found.append(point)
-    return found[:MILESTONES]
+def _ranking(outline: Outline, analysis: Analysis) -> list[Model]:
+    return [model for model in outline.ranked if model.name in analysis.models]
 
 
-def precision_recall(outline: Outline, analysis: Analysis) -> Plot:
-    def average(model: Model) -> str:
-        return f"AP {index_text(model.lead.average_precision.value if model.lead.average_precision else None)}"
+def precision_recall(outline: Outline, analysis: Analysis) -> Chart | None:
+    def label(model: Model) -> str:
+        average = model.lead.average_precision
+        return f"{model.name} (AP {index_text(average.value if average else None)})"
 
-    plot = _square("Recall (sensitivity)", "Precision", "")
-    figures = outline.with_auc[0].lead
-    plot.rule(0, figures.positive / figures.n, 1, figures.positive / figures.n, GUIDE)
-    for model in _overlay(plot, outline, analysis, MOST_COLORED, lambda curves: curves.precision_recall, average):
-        recall, precision = (on_leading_curve(model).metrics[name].value for name in ("sensitivity", "ppv"))
-        if recall is not None and precision is not None:
-            plot.point(recall, precision, outline.pen(model), 100)
-    plot.key("Guessing (the prevalence)", GUIDE)
-    return plot
+    def point(cutoff: Cutoff) -> Point:
+        return cutoff.metrics["sensitivity"].value, cutoff.metrics["ppv"].value
 
-
-def calibration(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
-    if (risk := analysis.models[model.name].risk) is None:
+    if not (models := _ranking(outline, analysis)):
         return None
-    pen, intervals = outline.solid(model), risk.group_intervals
-    # Where every risk is small, the corner that holds them is enlarged.
-    reach = np.nanmax(np.concatenate([[0], risk.smooth.x, risk.smooth.y, risk.groups.x, intervals.high]))
-    top = next((limit for limit in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if reach <= limit), 1)
-    plot = _square("Predicted probability", "Observed share positive", f"{model.name}: calibration", top)
-    tallest = risk.spread.share.max(initial=0)
-    for left, right, share in zip(risk.spread.edges, risk.spread.edges[1:], risk.spread.share, strict=False):
-        if share and left < top:
-            plot.bar(left, 0, right, share / tallest * top * 0.14, BACKDROP)
-    plot.rule(0, 0, top, top, GUIDE)
-    plot.line(risk.smooth.x, risk.smooth.y, pen)
-    for x, low, high in zip(intervals.x, intervals.low, intervals.high, strict=True):
-        if np.isfinite([x, low, high]).all():
-            plot.rule(x, low, x, high, Pen(pen.color, width=1))
-    for x, y in zip(risk.groups.x, risk.groups.y, strict=True):
-        plot.point(x, y, pen, 50)
-    plot.key("Smoothed", pen)
-    plot.key("Groups", pen, "point")
-    plot.key("Spread", BACKDROP, "area")
-    return plot
+    axes = (
+        across("recall", "Recall (sensitivity)", 0, 1, percent=True),
+        up("precision", "Precision", 0, 1, percent=True),
+    )
+    layers = _overlay(
+        outline, models, axes, lambda model: leading_curves(analysis, model).precision_recall, point, label
+    )
+    guessing = guide(y=_prevalence(main_cutoff(models[0], models[0].lead)))
+    return titled(
+        "Precision-recall curves", [guessing, *layers], whose(models), "Gray dashes: guessing (the prevalence)"
+    )
 
 
-def decision(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
-    if (risk := analysis.models[model.name].risk) is None:
+def _prevalence(counts: Cutoff) -> float:
+    return (counts.tp + counts.fn) / (counts.tp + counts.fn + counts.fp + counts.tn)
+
+
+def _gain(counts: Cutoff) -> tuple[float, float]:
+    return (counts.tp + counts.fp) / (counts.tp + counts.fn + counts.fp + counts.tn), roc_point(counts)[1]
+
+
+def _gains(outline: Outline, analysis: Analysis) -> dict[str, Curve]:
+    found = {model.name: leading_curves(analysis, model).gains for model in _ranking(outline, analysis)}
+    return {name: curve for name, curve in found.items() if curve}
+
+
+def gains(outline: Outline, analysis: Analysis) -> Chart | None:
+    if not (found := _gains(outline, analysis)):
         return None
-    top = float(np.nanmax(np.concatenate([[1e-6], risk.net_benefit.y, risk.treat_all.y]))) * 1.08
-    # Past the last probability at which acting is worth anything, there is little to see.
-    worthwhile = risk.net_benefit.x[np.fmax(risk.net_benefit.y, risk.treat_all.y) > top / 100]
-    reach = float(min(risk.net_benefit.x[-1], 2.5 * worthwhile[-1] if len(worthwhile) else 1))
-    x = Scale(0, 1 if reach > 0.9 else reach, "Probability at which one would act", percent=True)
-    plot = Plot(x, Scale(-top / 6, top, "Net benefit"), f"{model.name}: decision curve", SQUARE)
-    nobody = Pen(INK, width=1)
-    plot.rule(0, 0, x.high, 0, nobody)
-    for curve, pen in ((risk.treat_all, GUIDE._replace(width=1.5)), (risk.net_benefit, outline.solid(model))):
-        _line_above_floor(plot, curve, pen)
-    plot.key("Model", outline.solid(model))
-    plot.key("Treat all", GUIDE._replace(width=1.5))
-    plot.key("Treat none", nobody)
-    return plot
+    models = [outline.by_name[name] for name in found]
+    x = across("flagged", "Share of cases flagged, riskiest first", 0, 1, percent=True)
+    axes = x, up("gain", "Share of positives found", 0, 1, percent=True)
+    layers = _overlay(outline, models, axes, lambda model: found[model.name], _gain)
+    return titled("Cumulative gains", [guide(x=0, y=0, x2=1, y2=1), *layers], whose(models))
 
 
-def _line_above_floor(plot: Plot, curve: Curve, pen: Pen) -> None:
-    """Where the curve leaves the chart it is broken off, so that it does not seem to run along the bottom."""
-    x = np.linspace(curve.x[0], min(curve.x[-1], plot.x.high), 2 * plot.width)
-    y = np.interp(x, curve.x, curve.y)
-    shown = np.flatnonzero(y >= plot.y.low)
-    for run in np.split(shown, np.flatnonzero(np.diff(shown) > 1) + 1):
-        if len(run):
-            corners = np.union1d(x[run[[0, -1]]], curve.x[(curve.x > x[run[0]]) & (curve.x < x[run[-1]])])
-            plot.line(corners, np.interp(corners, curve.x, curve.y), pen)
+def lift(outline: Outline, analysis: Analysis) -> Chart | None:
+    def curve(model: Model) -> Curve:
+        # The first few cases alone would set the scale.
+        line = found[model.name]
+        return Curve(line.x[kept := line.x >= 0.01], line.y[kept] / line.x[kept])
+
+    def point(cutoff: Cutoff) -> Point:
+        flagged, gain = _gain(cutoff)
+        return flagged, gain / flagged if flagged else None
+
+    if not (found := _gains(outline, analysis)):
+        return None
+    models = [outline.by_name[name] for name in found]
+    axes = across("flagged", "Share of cases flagged, riskiest first", 0, 1, percent=True), up("lift", "Lift")
+    return titled("Cumulative lift", [guide(GUIDE, y=1), *_overlay(outline, models, axes, curve, point)], whose(models))

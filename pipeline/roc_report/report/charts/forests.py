@@ -1,115 +1,111 @@
 """Estimates with their intervals, one under another."""
 
-import math
 from typing import NamedTuple
 
-from roc_report.report.digits import number_text
-from roc_report.report.drawing.lettering import LINE, width, wrapped
-from roc_report.report.drawing.palette import GUIDE, INK, Pen
-from roc_report.report.drawing.plot import Plot
-from roc_report.report.drawing.scale import Scale
+import altair as alt
+
+from roc_report.report.charts.curves import whose
+from roc_report.report.charts.layers import Chart, across, down, frame, guide, row_height, titled
+from roc_report.report.labels import labels
 from roc_report.report.outline import Outline
+from roc_report.report.palette import INK, Pen
+from roc_report.results.comparisons import Comparison
+from roc_report.results.models import Model
 from roc_report.stages.analysis import Analysis
-from roc_report.stages.results import Model
 from roc_report.stats.estimate import Estimate
 
 MOST_ROWS = 30
 MOST_PAIRS = 15
-NAME_ROOM = 140
 WIDEST_RATIO = 1000
 
 
-class Tree(NamedTuple):
-    name: str | tuple[str, str]
-    """A pair of names takes a line each."""
+class Entry(NamedTuple):
+    name: str
     estimate: Estimate
-    pen: Pen
-    hollow: bool = False
+    pen: Pen = Pen(INK)
+    open: bool = False
 
 
-def labelled_rows(names: list[str] | list[str | tuple[str, str]], x: Scale, title: str) -> Plot:
-    """A plot whose row i lies at y = -i."""
-    labels = [
-        wrapped(name, NAME_ROOM) if isinstance(name, str) else [wrapped(part, NAME_ROOM, 1)[0] for part in name]
-        for name in names
-    ]
-    pitch = 9 + LINE * max(map(len, labels))
-    left = math.ceil(max(width(line) for lines in labels for line in lines)) + 12
-    plot = Plot(x, Scale(0.4 - len(names), 0.6, named=[]), title, pitch * len(names) + 10, max(left, 24))
-    for row, lines in enumerate(labels):
-        plot.margin_text(-row, lines)
-    return plot
-
-
-def _ends(trees: list[Tree]) -> list[float]:
-    spans = (tree.estimate for tree in trees)
+def _ends(entries: list[Entry]) -> list[float]:
+    spans = (entry.estimate for entry in entries[:MOST_ROWS])
     return [end for span in spans for end in (span.low, span.value, span.high) if end is not None]
 
 
-def _forest(trees: list[Tree], x: Scale, title: str, reference: float | None) -> Plot | None:
-    if not _ends(trees):
+def _forest(title: str, entries: list[Entry], x: alt.X, reference: float | None, *remarks: str) -> Chart | None:
+    """Where `x` has a domain, an estimate beyond it is an arrow at the edge."""
+    if not _ends(entries):
         return None
-    cut = f" (first {MOST_ROWS} of {len(trees)})" if len(trees) > MOST_ROWS else ""
-    plot = labelled_rows([tree.name for tree in trees[:MOST_ROWS]], x, title + cut)
-    if reference is not None and x.holds(reference):
-        plot.upright(reference, GUIDE)
-    for row, (_, found, pen, hollow) in enumerate(trees[:MOST_ROWS]):
-        if found.value is None:
-            continue
-        if found.low is not None and found.high is not None:
-            plot.rule(found.low, -row, found.high, -row, Pen(pen.color, width=1.6))
-        if x.holds(found.value):
-            plot.point(found.value, -row, pen, hollow=hollow)
-        else:
-            arrow = "triangle-right" if found.value > x.high else "triangle-left"
-            plot.point(found.value, -row, pen._replace(shape=arrow), 90)
-            if not any(map(x.holds, _ends([trees[row]]))):
-                plot.label(found.value, -row, number_text(found.value))
-    return plot
+    names, values = labels((entry.name for entry in entries[:MOST_ROWS]), 21), []
+    x["scale"]["clamp"] = True
+    least, most = x["scale"].get("domain", (-float("inf"), float("inf")))
+    for name, (_, found, pen, is_open) in zip(names, entries, strict=False):
+        if found.value is not None:
+            shape = "triangle-left" if found.value < least else "triangle-right" if found.value > most else pen.shape
+            look = {"color": pen.color, "fill": "white" if is_open else pen.color, "shape": shape}
+            values.append({"name": name, "estimate": found.value, "low": found.low, "high": found.high, **look})
+    data, y, color = frame(values), down("name", names, bandPosition=0.5), alt.Stroke("color:N", scale=None)
+    looks = alt.Fill("fill:N", scale=None), alt.Shape("shape:N", scale=None)
+    layers = [
+        None if reference is None else guide(x=reference),
+        data.mark_rule(strokeWidth=1.6).encode(y, color, x="low:Q", x2="high"),
+        data.mark_point(size=70, opacity=1, strokeWidth=1.4).encode(x, y, color, *looks),
+    ]
+    cut = f"The first {MOST_ROWS} of {len(entries)}" * (len(entries) > MOST_ROWS)
+    longest = max(len(line) for name in names for line in name.splitlines() or [""])
+    return titled(title, layers, *remarks, cut, height=row_height(names), width=240 if longest < 10 else 180)
 
 
-def _auc_scale(outline: Outline, trees: list[Tree]) -> Scale:
-    extent = Scale.around(_ends(trees), "")
-    return Scale(max(extent.low, 0), min(extent.high, 1), f"AUC ({outline.ci})")
+def aucs(outline: Outline, analysis: Analysis) -> Chart | None:
+    entries = [Entry(model.name, model.lead.auc, outline.pen(model)) for model in outline.with_auc]
+    x, near_chance = across("estimate", f"AUC ({outline.ci})"), min(_ends(entries), default=1) < 0.55
+    return _forest("Areas under the ROC curves", entries, x, 0.5 if near_chance else None, whose(outline.with_auc))
 
 
-def aucs(outline: Outline, analysis: Analysis) -> Plot | None:
-    trees = [Tree(model.name, model.lead.auc, outline.pen(model)) for model in outline.with_auc]
-    return _forest(trees, _auc_scale(outline, trees), "Areas under the curves", 0.5)
+def _excludes(found: Estimate, value: float) -> bool:
+    return (found.low is not None and found.low > value) or (found.high is not None and found.high < value)
 
 
-def _negated(found: Estimate) -> Estimate:
-    return Estimate(*(end and -end for end in (found.value, found.high, found.low)))
+def differences(outline: Outline, analysis: Analysis) -> Chart | None:
+    def entry(name: str, pair: Comparison, sign: int = 1) -> Entry:
+        found = pair.difference
+        value, *limits = (end and sign * end for end in (found.value, found.low, found.high))
+        tested = not pair.approximate and pair.p_holm is not None and pair.p_holm < 1 - outline.study.confidence
+        return Entry(name, Estimate(value, *limits[::sign]), open=not (tested and _excludes(found, 0)))
 
-
-def differences(outline: Outline, analysis: Analysis) -> Plot | None:
     pairs = [pair for pair in outline.results.comparisons if pair.difference.value is not None]
     anchor = outline.results.reference or (outline.ranked[0].name if len(pairs) > MOST_PAIRS else None)
     if anchor is None:
-        title = "Differences between pairs"
-        trees = [Tree((pair.a, f"− {pair.b}"), pair.difference, Pen(INK), pair.better is None) for pair in pairs]
+        title, entries = "Differences between pairs", [entry(f"{pair.a} − {pair.b}", pair) for pair in pairs]
     else:
+        against = {pair.b: (pair, -1) for pair in pairs if pair.a == anchor}
+        against |= {pair.a: (pair, 1) for pair in pairs if pair.b == anchor}
         title = f"Differences from {anchor}"
-        against = {pair.b: (pair, _negated(pair.difference)) for pair in pairs if pair.a == anchor}
-        against |= {pair.a: (pair, pair.difference) for pair in pairs if pair.b == anchor}
-        ranked = ((name, *against[name]) for name in outline.results.ranking if name in against)
-        trees = [Tree(name, difference, Pen(INK), pair.better is None) for name, pair, difference in ranked]
-    return _forest(trees, Scale.around([0, *_ends(trees)], f"Difference in AUC ({outline.ci})"), title, 0)
+        entries = [entry(name, *against[name]) for name in outline.results.ranking if name in against]
+    x = across("estimate", f"Difference in AUC ({outline.ci})")
+    return _forest(title, entries, x, 0, "Filled: the test supports a difference in AUC")
 
 
-def odds_ratios(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
-    terms = model.fit.coefficients[1:] if model.fit else []
-    trees = [Tree(term.name, term.odds_ratio, outline.pen(model)) for term in terms]
+def odds_ratios(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
+    ratios = [
+        (f"{term.name}, per SD", term.odds_ratio_per_sd) if term.odds_ratio_per_sd else (term.name, term.odds_ratio)
+        for term in (model.fit.coefficients[1:] if model.fit else [])
+    ]
+    if model.fit and model.fit.lambda_ is not None:
+        ratios = [(name, ratio) for name, ratio in ratios if ratio.value != 1]
+    pen, limited = outline.pen(model), any(ratio.low is not None for _, ratio in ratios)
+    entries = [Entry(name, ratio, pen, not _excludes(ratio, 1)) for name, ratio in ratios if ratio.value is not None]
     # One term in tiny units must not squeeze the others onto the line of no effect.
-    usual = [tree for tree in trees if all(1 / WIDEST_RATIO <= end <= WIDEST_RATIO for end in _ends([tree]))]
-    extent = [1, *(min(max(end, 1e-100), 1e100) for end in _ends(usual) or _ends(trees))]
-    reach = [min(max(end, min(extent) / 3), max(extent) * 3) for end in _ends(trees)]
-    x = Scale.around([*extent, *reach], f"Odds ratio ({outline.ci}, log scale)", log=True)
-    return _forest(trees, x, f"{model.name}: odds ratios", 1)
+    usual = [entry for entry in entries if all(1 / WIDEST_RATIO <= end <= WIDEST_RATIO for end in _ends([entry]))]
+    extent = [1, *(min(max(end, 1e-100), 1e100) for end in _ends(usual) or _ends(entries))]
+    title = f"Odds ratio ({f'{outline.ci}, ' * limited}log scale)"
+    x = across("estimate", title, min(extent) / 1.25, max(extent) * 1.25, log=True)
+    arrows = "An arrow: beyond the axis" * (0 < len(usual) < len(entries))
+    filled = "Filled: the interval excludes 1" if limited else "Shrunken estimates, which have no interval"
+    return _forest(f"{model.name}: odds ratios", entries, x, 1, filled, arrows)
 
 
-def subgroups(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
-    pen = outline.pen(model)
-    trees = [Tree(f"{group.column} = {group.level}", group.auc, pen) for group in model.lead.subgroups]
-    trees.insert(0, Tree("All cases", model.lead.auc, Pen(INK, shape="diamond")))
-    return _forest(trees, _auc_scale(outline, trees), model.name, model.lead.auc.value)
+def subgroups(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
+    groups = [Entry(f"{each.column} = {each.level}", each.auc, outline.pen(model)) for each in model.lead.subgroups]
+    entries = [Entry("All cases", model.lead.auc, Pen(INK, shape="diamond")), *groups] if groups else []
+    x = across("estimate", f"AUC ({outline.ci})")
+    return _forest(f"{model.name}: AUC by subgroup", entries, x, model.lead.auc.value, whose([model]))

@@ -1,72 +1,155 @@
-"""Figures from run to run."""
+"""Figures over time: from run to run, and from period to period within one run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
-from roc_report.report.drawing.palette import INK, Pen
-from roc_report.report.drawing.plot import Plot
-from roc_report.report.drawing.scale import Scale
+import altair as alt
+
+from roc_report.report.charts.curves import MOST_COLORED
+from roc_report.report.charts.layers import WIDTH, Chart, Key, frame, titled, up
+from roc_report.report.labels import distinct
 from roc_report.report.outline import Outline
+from roc_report.report.palette import GUIDE, INK, Pen
+from roc_report.results.figures import Period
+from roc_report.results.models import Model
+from roc_report.results.monitoring import PastModel, PastRun
+from roc_report.results.study import StudyPeriod
 from roc_report.stages.analysis import Analysis
-from roc_report.stages.results import Model, PastModel, PastRun
+from roc_report.stats.estimate import Estimate
 
-MOST_MODELS = 6
-MOST_DOTTED_RUNS = 30
-FIGURES: dict[str, Callable[[PastModel], float | None]] = {
-    "AUC": lambda model: model.auc.value,
-    "Sensitivity": lambda model: model.sensitivity,
-    "Specificity": lambda model: model.specificity,
-    "Cutoff": lambda model: model.threshold,
+MOST_BANDS = 3
+MOST_SYMBOLS = 40
+MOST_TIMES = 400
+SHARES = ("Sensitivity", "Specificity", "Prevalence", "Event rate")
+OF_RUN: dict[str, Callable[[PastModel], Estimate]] = {
+    "AUC": lambda past: past.auc,
+    "Sensitivity": lambda past: Estimate(past.sensitivity, past.sensitivity_low, past.sensitivity_high),
+    "Specificity": lambda past: Estimate(past.specificity, past.specificity_low, past.specificity_high),
+    "Cutoff": lambda past: Estimate(past.threshold, past.threshold_low, past.threshold_high),
+    "PSI": lambda past: Estimate(past.psi),
 }
+OF_PERIOD: dict[str, Callable[[Period, int], Estimate]] = {
+    "AUC": lambda period, main: period.auc,
+    "Sensitivity": lambda period, main: (
+        period.cutoffs[main].metrics["sensitivity"] if period.cutoffs else Estimate(None)
+    ),
+    "Specificity": lambda period, main: (
+        period.cutoffs[main].metrics["specificity"] if period.cutoffs else Estimate(None)
+    ),
+    "PSI": lambda period, main: Estimate(period.psi),
+}
+OF_STUDY: dict[str, Callable[[StudyPeriod], Estimate]] = {
+    "Cases": lambda period: Estimate(period.scored),
+    "Event rate": lambda period: period.rate,
+}
+
+
+class Series(NamedTuple):
+    name: str
+    pen: Pen
+    values: Mapping[int, Estimate]
+    """By position in time."""
+
+
+def _over_time(
+    title: str,
+    figure: str,
+    times: Sequence[str],
+    series: Sequence[Series],
+    remarks: Sequence[str] = (),
+    open_at: Sequence[int] = (),
+    breaks: Sequence[int] = (),
+) -> Chart | None:
+    if len(times) < 2 or all(found.value is None for each in series for found in each.values.values()):
+        return None
+    times, first = distinct(times), max(len(times) - MOST_TIMES, 0)
+    key = Key("series", [each[:2] for each in series], "symbols" if series[0].name else None)
+    values = [
+        {"series": name, "time": times[at], "value": found.value, "low": found.low, "high": found.high}
+        | {"open": at in open_at}
+        for name, each in zip(key.labels, series, strict=True)
+        for at, found in each.values.items()
+        if at >= first
+    ]
+    shown = times[first:]
+    ticks = shown[:: -((len(shown) + 2) // 3)][::-1]
+    axis = {"values": ticks, "labelAngle": 0, "labelOverlap": True, "labelFlush": True, "labelLimit": 0}
+    x = alt.X("time:O", title=None, axis=axis, scale={"type": "point", "domain": shown, "padding": 0.4})
+    y = up("value", figure, percent=figure in SHARES)
+    y["scale"] |= {"zero": True, "padding": 0, "nice": True} if figure in ("Cases", "PSI") else {}
+    banded = [row for row in values if row["series"] in key.labels[: 1 if series[MOST_BANDS:] else MOST_BANDS]]
+    dotted = [row for row in values if len(shown) <= MOST_SYMBOLS or row["time"] == shown[-1] or row["open"]]
+    rules = frame({"time": times[at]} for at in breaks if at >= first)
+    layers = [
+        frame(banded)
+        .mark_area(opacity=0.12, order=False)
+        .encode(x, key.fill(), y=alt.Y("low:Q", stack=None), y2="high")
+        if any(row["low"] is not None for row in banded)
+        else None,
+        rules.mark_rule(color=INK, strokeDash=list(GUIDE.dash)).encode(x) if breaks else None,
+        frame(values).mark_line(strokeWidth=1.6, order=False).encode(x, y, *key.lines()),
+        key.symbols(frame(dotted), x, y, size=36),
+    ]
+    cut = f"The latest {MOST_TIMES} of {len(times):,}" * (first > 0)
+    return titled(title, layers, *remarks, cut, height=140, width=WIDTH)
 
 
 def _runs(outline: Outline) -> list[PastRun]:
     return outline.results.history.runs if outline.results.history else []
 
 
-def _series(outline: Outline, model: Model, figure: str) -> dict[int, float]:
-    return {
-        position: value
-        for position, run in enumerate(_runs(outline))
-        for past in run.models
-        if past.name == model.name and (value := FIGURES[figure](past)) is not None
-    }
-
-
-def _over_runs(
-    outline: Outline, lines: Mapping[str, tuple[Pen, dict[int, float]]], title: str, share: bool
-) -> Plot | None:
+def _over_runs(outline: Outline, title: str, figure: str, series: Sequence[Series]) -> Chart | None:
     runs = _runs(outline)
-    values = [value for _, series in lines.values() for value in series.values()]
-    if len(runs) < 2 or not values:
+    breaks = [at for at, run in enumerate(runs) if run.method_changed]
+    remarks = ["Upright dashes: the method changed" * bool(breaks)]
+    return _over_time(f"{title} from run to run", figure, [run.date[:10] for run in runs], series, remarks, (), breaks)
+
+
+def _pasts(outline: Outline, model: Model) -> dict[int, PastModel]:
+    return {at: past for at, run in enumerate(_runs(outline)) for past in run.models if past.name == model.name}
+
+
+def trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
+    series, earlier = [], []
+    for model in outline.ranked[:MOST_COLORED]:
+        pasts, pen = _pasts(outline, model), outline.pen(model)
+        series.append(Series(model.name, pen, {at: OF_RUN[figure](past) for at, past in pasts.items()}))
+        held = {at: past.at_earlier_cutoff for at, past in pasts.items() if past.at_earlier_cutoff}
+        if figure in SHARES and held and len(earlier) < MOST_BANDS:
+            values = {at: Estimate(getattr(found, figure.lower())) for at, found in held.items()}
+            earlier.append(
+                Series(f"{model.name}, at the previous run’s cutoff", Pen(pen.color, (1, 2), "cross"), values)
+            )
+    return _over_runs(outline, figure, figure, series + earlier)
+
+
+def cutoff_trend(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
+    values = {at: OF_RUN["Cutoff"](past) for at, past in _pasts(outline, model).items()}
+    return _over_runs(outline, f"{model.name}: the cutoff", "Cutoff", [Series("", outline.solid(model), values)])
+
+
+def prevalence_trend(outline: Outline, analysis: Analysis) -> Chart | None:
+    values = {at: Estimate(run.prevalence) for at, run in enumerate(_runs(outline))}
+    return _over_runs(outline, "Prevalence", "Prevalence", [Series("", Pen(INK), values)])
+
+
+def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
+    if (timeline := outline.results.timeline) is None:
         return None
-    last = len(runs) - 1
-    dates = [
-        (float(position), runs[position].date[:10]) for position in sorted({0, last if last % 2 else last // 2, last})
+    place, series, breaks = {period.name: at for at, period in enumerate(timeline.periods)}, [], []
+    if figure in OF_STUDY:
+        series.append(Series("", Pen(INK), dict(enumerate(map(OF_STUDY[figure], timeline.periods)))))
+    for model in [] if figure in OF_STUDY else outline.ranked[:MOST_COLORED]:
+        periods = model.lead.periods
+        values = {place[period.name]: OF_PERIOD[figure](period, model.main_cutoff) for period in periods}
+        series.append(Series(model.name, outline.pen(model), values))
+        breaks = breaks or [place[period.name] for period in periods if period.basis != periods[0].basis][:1]
+    incomplete = [
+        at for at, period in enumerate(timeline.periods) if period.incomplete and figure not in ("Cases", "PSI")
     ]
-    plot = Plot(
-        Scale(-0.12 * last, 1.12 * last, "Run", named=dates), Scale.around(values, "", percent=share), title, 130
-    )
-    for name, (pen, series) in lines.items():
-        plot.line(list(series), list(series.values()), pen)
-        for position in list(series)[-1 if len(runs) > MOST_DOTTED_RUNS else 0 :]:
-            plot.point(position, series[position], pen, 50)
-        if name:
-            plot.key(name, pen, "both")
-    return plot
-
-
-def trend(outline: Outline, analysis: Analysis, figure: str) -> Plot | None:
-    lines = {
-        model.name: (outline.pen(model), _series(outline, model, figure)) for model in outline.ranked[:MOST_MODELS]
-    }
-    return _over_runs(outline, lines, figure, share=figure != "AUC")
-
-
-def cutoff_trend(outline: Outline, analysis: Analysis, model: Model) -> Plot | None:
-    line = outline.pen(model), _series(outline, model, "Cutoff")
-    return _over_runs(outline, {"": line}, f"Cutoff of {model.name}", share=False)
-
-
-def prevalence_trend(outline: Outline, analysis: Analysis) -> Plot | None:
-    line = Pen(INK), {position: run.prevalence for position, run in enumerate(_runs(outline))}
-    return _over_runs(outline, {"": line}, "Prevalence", share=True)
+    remarks = [
+        f"Of the score, against {timeline.reference}" * (figure == "PSI"),
+        "Upright dashes: the test set begins" * bool(breaks),
+        "Open symbols: some outcomes are not in yet" * bool(incomplete),
+    ]
+    return _over_time(f"{figure} by {timeline.by}", figure, list(place), series, remarks, incomplete, breaks)

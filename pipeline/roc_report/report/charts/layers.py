@@ -1,0 +1,108 @@
+"""What the charts are put together from. Users' text goes into frames and titles, never into a field or expression."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from roc_report.report.labels import labels, wrapped
+from roc_report.report.palette import GUIDE, Pen
+
+Row = dict[str, Any]
+Chart = alt.LayerChart
+WIDTH = 255
+DATUM: dict[str, Any] = {"x": alt.XDatum, "y": alt.YDatum, "x2": alt.X2Datum, "y2": alt.Y2Datum}
+LINES = "split(datum.label, '\\n')"
+
+
+def rows(**columns: Any) -> list[Row]:
+    """A tidy frame from columns. A lone value is repeated, and what is not finite is missing."""
+    arrays = np.broadcast_arrays(*(np.atleast_1d(np.asarray(column, dtype=object)) for column in columns.values()))
+    cells = (
+        [None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in each] for each in arrays
+    )
+    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
+def frame(*parts: Iterable[Row]) -> alt.Chart:
+    return alt.Chart(alt.InlineData([row for part in parts for row in part]))
+
+
+def _quantity(title: str | None, width: int, percent: bool, log: bool, **scale: Any) -> dict[str, Any]:
+    ticks = {"format": "%"} if percent else {"format": ",~g"} if log else {}
+    kind = {"type": "log"} if log else {"zero": False}
+    axis = {"tickCount": 5, "labelOverlap": True, "labelSeparation": 4, "labelFlush": False, **ticks}
+    return {"type": "quantitative", "title": title and wrapped(title, width), "axis": axis, "scale": kind | scale}
+
+
+def across(field: str, title: str, *domain: float, percent: bool = False, log: bool = False) -> alt.X:
+    """Without a domain, the axis fits the data."""
+    extent = {"domain": list(map(float, domain)), "nice": False} if domain else {"padding": 8, "nice": False}
+    return alt.X(field=field, **_quantity(title, 42, percent, log, **extent))
+
+
+def up(field: str, title: str | None, *domain: float, percent: bool = False) -> alt.Y:
+    extent = {"domain": list(map(float, domain)), "nice": False} if domain else {"padding": 8, "nice": False}
+    return alt.Y(field=field, stack=None, **_quantity(title, 34, percent, False, **extent))
+
+
+def down(field: str, names: Sequence[str], **options: Any) -> alt.Y:
+    """Named rows, from the top."""
+    axis = {"labelExpr": LINES, "labelLimit": 0, "ticks": False, "domain": False, "labelPadding": 6}
+    scale = {"domain": list(names), "type": "band", "padding": 0}
+    return alt.Y(field=field, type="nominal", title=None, axis=axis, scale=scale, **options)
+
+
+def row_height(names: Sequence[str], least: int = 22) -> int:
+    return len(names) * max(least, 7 + 16 * max(name.count("\n") + 1 for name in names))
+
+
+class Key:
+    """Series with their pens. The legend shows their lines, their symbols, or nothing."""
+
+    def __init__(self, field: str, series: Iterable[tuple[str, Pen]], shows: str | None = "lines") -> None:
+        names, self.pens = zip(*series, strict=True)
+        self.field, self.labels = field, labels(names)
+        columns = max(1, 52 // (max(map(len, self.labels)) + 5))
+        legend = {"title": None, "labelExpr": LINES, "labelLimit": 0, "symbolLimit": 0, "symbolOpacity": 1}
+        legend |= {"orient": "bottom", "direction": "horizontal", "columns": columns}
+        look = {"symbolType": "stroke", "symbolSize": 300} if shows == "lines" else {"symbolStrokeWidth": 0}
+        self._legend = legend | look if shows else None
+
+    def _channel(self, values: list[Any]) -> dict[str, Any]:
+        scale = {"domain": self.labels, "range": values}
+        return {"field": self.field, "type": "nominal", "scale": scale, "legend": self._legend}
+
+    def lines(self) -> tuple[alt.Stroke, alt.StrokeDash]:
+        colors, dashes = [pen.color for pen in self.pens], [list(pen.dash or (1, 0)) for pen in self.pens]
+        return alt.Stroke(**self._channel(colors)), alt.StrokeDash(**self._channel(dashes))
+
+    def fill(self, **options: Any) -> alt.Fill:
+        return alt.Fill(**self._channel([pen.color for pen in self.pens]), **options)
+
+    def symbols(self, data: alt.Chart, *position: Any, size: int = 70) -> alt.Chart:
+        """A row whose `open` is true gets an open symbol."""
+        # A series without a symbol of its own stands in the legend as a short bar.
+        shapes = ["M-1.2,-.2h2.4v.4h-2.4z" if pen.shape == "stroke" else pen.shape for pen in self.pens]
+        looks = self.fill(condition={"test": "datum.open", "value": "white"}), alt.Shape(**self._channel(shapes))
+        outline = self.lines()[:1] if any(row.get("open") for row in data.data.values) else ()
+        return data.mark_point(size=size, opacity=1, filled=True, strokeWidth=1.3).encode(*position, *outline, *looks)
+
+
+def guide(pen: Pen = GUIDE, **ends: float) -> alt.Chart:
+    """A line at `x` or at `y`, or from there to `x2`, `y2`."""
+    at = (DATUM[end](float(value), type="quantitative" if len(end) == 1 else alt.Undefined) for end, value in ends.items())
+    return frame([{}]).mark_rule(color=pen.color, strokeDash=list(pen.dash)).encode(*at)
+
+
+def titled(
+    title: str, layers: Iterable[alt.Chart | None], *remarks: str, height: int = WIDTH, width: int = WIDTH
+) -> Chart:
+    subtitle = [line for remark in remarks if remark for line in wrapped(remark, 48)]
+    heading = alt.TitleParams(wrapped(title, 40), anchor="start", frame="bounds", subtitle=subtitle or alt.Undefined)
+    chart = alt.LayerChart(title=heading, width=width, height=height)
+    # Set afterwards, since the constructor serializes each layer several times to look for parameters.
+    chart.layer = [layer for layer in layers if layer is not None]
+    return chart

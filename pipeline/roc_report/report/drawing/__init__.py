@@ -1,1 +1,0 @@
-"""How any chart is laid out and drawn. Knows nothing of models or results."""

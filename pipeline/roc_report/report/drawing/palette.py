@@ -1,1 +1,0 @@
-from roc_report.report.palette import *  # noqa: F403
