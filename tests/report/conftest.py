@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -134,13 +135,52 @@ def any_study(request):
     return request.param
 
 
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome", "chrome"))), None)
+def needs(*programs):
+    """The first of these that is installed. Without one the test is skipped, but in CI it fails."""
+    found = next(filter(None, map(shutil.which, programs)), None)
     if found is None:
         stop = pytest.fail if os.environ.get("ROC_REPORT_REQUIRE_SERVICES") == "1" else pytest.skip
-        stop("no Chromium or Chrome on PATH")
+        stop(f"no {programs[0]} on PATH")
+    return found
+
+
+@pytest.fixture(scope="session")
+def program():
+    return needs
+
+
+@pytest.fixture(scope="module")
+def playwright():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=["--disable-gpu", "--disable-quic"])
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def launch(playwright):
+    def chromium(**environment):
+        found = needs("chromium", "chromium-browser", "google-chrome", "chrome")
+        options = {"args": ["--disable-gpu", "--disable-quic"], "env": {**os.environ, **environment}}
+        return playwright.chromium.launch(executable_path=found, **options)
+
+    return chromium
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    return launch()
+
+
+@pytest.fixture(scope="module")
+def dejavu_browser(launch, tmp_path_factory):
+    """A reader whose only font is DejaVu Sans, which is wider than any other in common use."""
+    folder = tmp_path_factory.mktemp("fonts")
+    listed = subprocess.run([needs("fc-list"), "-f", "%{file}\n", "DejaVu Sans"], capture_output=True, text=True)
+    files = [Path(name) for name in listed.stdout.splitlines() if Path(name).stem in ("DejaVuSans", "DejaVuSans-Bold")]
+    if not files:
+        needs("fonts-dejavu-core")
+    for file in files:
+        shutil.copy(file, folder)
+    (folder / "fonts.conf").write_text(f"<fontconfig><dir>{folder}</dir><cachedir>{folder}</cachedir></fontconfig>")
+    return launch(FONTCONFIG_FILE=str(folder / "fonts.conf"))

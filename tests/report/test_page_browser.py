@@ -4,25 +4,18 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from in_page import LABEL_FAULTS, UNFOLD
 
 from roc_report.report.page import render_page
 from roc_report.report.site import Entry, render_index
 
 CANCER = pd.read_csv(Path(__file__).parents[2] / "data" / "breast_cancer.csv")
-UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
-LABEL_FAULTS = """() => {
-  document.querySelectorAll('.stage').forEach(stage => stage.hidden = false);
-  return [...document.querySelectorAll('.chart > svg')].flatMap(svg => {
-    const frame = svg.getBoundingClientRect();
-    const labels = [...svg.querySelectorAll('text')].map(text => [text.textContent, text.getBoundingClientRect()]);
-    const depth = (a, b) => Math.min(a.right - b.left, b.right - a.left, a.bottom - b.top, b.bottom - a.top);
-    return labels.flatMap(([words, box], index) => [
-      ...(Math.min(box.left - frame.left, frame.right - box.right, box.top - frame.top, frame.bottom - box.bottom) < -1
-        ? [`clipped: ${words}`] : []),
-      ...labels.slice(0, index).filter(([, other]) => depth(box, other) > 3).map(([others]) => `${words} on ${others}`),
-    ]);
-  });
+WIDTH_OF_TEN_DIGITS = """() => {
+  const canvas = document.createElement('canvas').getContext('2d');
+  canvas.font = `100px ${document.querySelector('.chart > svg').getAttribute('font-family')}`;
+  return canvas.measureText('0123456789').width;
 }"""
+SLIDER = ".explorer input[type=range]"
 
 
 @pytest.fixture
@@ -30,10 +23,10 @@ def visit(browser, tmp_path):
     """Opens a page from a file. The test fails if the page asks for anything else, or logs anything."""
     tabs, complaints = [], []
 
-    def open_page(html, width=1280, **options):
+    def open_page(html, width=1280, using=None, **options):
         path = tmp_path / "report.html"
         path.write_text(html, encoding="utf-8")
-        tab = browser.new_page(viewport={"width": width, "height": 800}, **options)
+        tab = (using or browser).new_page(viewport={"width": width, "height": 800}, **options)
         tabs.append(tab)
         tab.on("request", lambda request: request.url == path.as_uri() or complaints.append(request.url))
         tab.on("console", lambda message: complaints.append(message.text))
@@ -46,6 +39,13 @@ def visit(browser, tmp_path):
     for tab in tabs:
         tab.close()
     assert complaints == []
+
+
+def test_no_label_is_clipped_with_dejavu_alone(visit, page_of, dejavu_browser, any_study):
+    tab = visit(page_of(any_study), using=dejavu_browser)
+    tab.evaluate(UNFOLD)
+    assert tab.evaluate(WIDTH_OF_TEN_DIGITS) == pytest.approx(636, abs=5)
+    assert tab.evaluate(LABEL_FAULTS) == []
 
 
 def test_nothing_overflows_overlaps_or_is_clipped(visit, page_of, any_study):
@@ -67,11 +67,11 @@ def test_the_answer_is_on_the_first_screen(visit, page_of):
 
 def test_numbers_are_readable_without_scripts(visit, page_of):
     tab = visit(page_of("breast_cancer"), java_script_enabled=False)
-    assert tab.locator("#errors .matrix").first.locator("b").all_inner_texts() == ["161", "51", "12", "345"]
+    assert tab.locator("#errors .matrix").nth(1).locator("b").all_inner_texts() == ["161", "51", "12", "345"]
     assert "0.938" in tab.inner_text("#summary")
     assert tab.locator("#roc .chart svg").first.is_visible()
     assert not tab.locator(".explorer").is_visible()
-    tab.click(".positions summary")
+    tab.evaluate(UNFOLD)
     assert re.search(r"radius_mean > 15\s.*\s+161\s+51\s+12\s+345", tab.inner_text(".positions"))
 
 
@@ -85,12 +85,56 @@ def checked_position(tab):
     return float(cutoff)
 
 
-def test_explorer_by_keyboard_matches_a_recount(visit, page_of):
-    tab = visit(page_of("breast_cancer"))
+@pytest.fixture
+def explorer(visit, page_of):
+    def open_explorer(*arguments, **options):
+        tab = visit(page_of("breast_cancer"), *arguments, **options)
+        tab.click("nav a[href='#explorer']")
+        return tab
+
+    return open_explorer
+
+
+def test_explorer_jumps_to_what_is_typed(explorer):
+    tab, malignant = explorer(), CANCER.diagnosis == "M"
+    tab.fill("[name=cutoff]", "13.5")
+    assert (checked_position(tab), tab.inner_text(".wishes output")) == (13.5, "")
+    tab.fill("[name=cutoff]", "13.4321")
+    assert checked_position(tab) == pytest.approx(13.4321, abs=0.05)
+    assert "nearest" in tab.inner_text(".wishes output")
+    for wanted in ("95", "95%", "0.95"):
+        tab.fill("[name=sensitivity]", wanted)
+        assert 0.95 <= (CANCER.radius_mean[malignant] > checked_position(tab)).mean() < 0.96
+    tab.fill("[name=specificity]", "95")
+    assert 0.95 <= (CANCER.radius_mean[~malignant] <= checked_position(tab)).mean() < 0.96
+    assert tab.input_value("[name=sensitivity]") == ""
+    before = checked_position(tab)
+    tab.fill("[name=cutoff]", "1,5")
+    assert checked_position(tab) == before
+    assert "Type a number" in tab.inner_text(".wishes output")
+
+
+def test_explorer_agrees_with_its_controls_after_back(explorer):
+    tab = explorer()
+    tab.select_option(".explorer select", "compactness")
+    tab.press(SLIDER, "PageUp")
+    tab.goto("about:blank")
+    tab.evaluate("history.back()")
+    tab.wait_for_selector(".explorer .call")
+    tab.wait_for_timeout(100)
+    shown = checked_position(tab)
+    assert tab.inner_text(".explorer .call").startswith(tab.input_value(".explorer select"))
+    tab.press(SLIDER, "ArrowRight")
+    tab.press(SLIDER, "ArrowLeft")
+    assert checked_position(tab) == shown
+
+
+def test_explorer_by_keyboard_matches_a_recount(explorer):
+    tab = explorer()
     assert checked_position(tab) == 14.15
     for model in ("radius", "compactness"):
         tab.select_option(".explorer select", model)
-        tab.press(".explorer input", "Home")
+        tab.press(SLIDER, "Home")
         seen = []
         for _ in range(8):
             seen.append(checked_position(tab))
@@ -98,9 +142,9 @@ def test_explorer_by_keyboard_matches_a_recount(visit, page_of):
         assert seen == sorted(set(seen))
 
 
-def test_explorer_by_mouse_moves_the_line_and_the_point(visit, page_of):
-    tab = visit(page_of("breast_cancer"))
-    slider, stage = tab.locator(".explorer input"), tab.locator(".stage").first
+def test_explorer_by_mouse_moves_the_line_and_the_point(explorer):
+    tab = explorer()
+    slider, stage = tab.locator(SLIDER), tab.locator(".stage").first
     slider.scroll_into_view_if_needed()
 
     def middle(locator):
@@ -125,14 +169,14 @@ def test_explorer_by_mouse_moves_the_line_and_the_point(visit, page_of):
     assert along(curve, "0%", "100%") == pytest.approx(false_positives, abs=0.01)
 
 
-def test_explorer_by_touch(visit, page_of):
-    tab = visit(page_of("breast_cancer"), 390, has_touch=True)
-    tab.tap(".explorer input", position={"x": 280, "y": 14})
+def test_explorer_by_touch(explorer):
+    tab = explorer(390, has_touch=True)
+    tab.tap(SLIDER, position={"x": 280, "y": 14})
     assert checked_position(tab) > 14.15
 
 
-def test_tables_sort_both_ways_and_leave_the_explorer_right(visit, page_of):
-    tab = visit(page_of("breast_cancer"))
+def test_tables_sort_both_ways_and_leave_the_explorer_right(explorer):
+    tab = explorer()
     table = tab.locator("#summary table").first
     for heading, order in (
         ("AUC", ["compactness", "radius", "combined"]),
@@ -143,18 +187,23 @@ def test_tables_sort_both_ways_and_leave_the_explorer_right(visit, page_of):
         assert table.locator("tbody th").all_inner_texts() == order
     tab.click(".positions summary")
     tab.locator(".positions").get_by_role("button", name="TP").first.click()
-    tab.press(".explorer input", "ArrowRight")
+    tab.press(SLIDER, "ArrowRight")
     assert 14.15 < checked_position(tab) < 15
+    table = tab.locator(".positions table").nth(1)
+    table.get_by_role("button", name="Positive if").click()
+    cutoffs = [float(text.split()[2]) for text in table.locator("tbody th").all_inner_texts()]
+    assert len({len(str(cutoff)) for cutoff in cutoffs}) > 1
+    assert cutoffs == sorted(cutoffs)
 
 
 def test_a_chart_saves_as_svg(visit, page_of):
     tab = visit(page_of("breast_cancer"))
+    assert tab.eval_on_selector("#roc .save", "button => getComputedStyle(button).opacity") == "1"
     with tab.expect_download() as saving:
         tab.locator("#roc .save").first.press("Enter")
-    assert re.fullmatch(r"radius-[\w-]+\.svg", saving.value.suggested_filename)
+    assert saving.value.suggested_filename == "roc-radius.svg"
     svg = ElementTree.parse(saving.value.path()).getroot()
-    assert {"radius", "Sensitivity", "> 14.15"} <= set(svg.itertext())
-    assert svg.get("font-size") == "12"
+    assert {"radius: ROC curve", "Sensitivity (true positive rate)", "> 14.15"} <= set(svg.itertext())
 
 
 def test_print_unfolds_even_without_scripts(visit, page_of):

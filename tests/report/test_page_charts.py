@@ -1,3 +1,5 @@
+"""Charts by their data and encodings. How they look in a browser is in test_page_browser.py."""
+
 import re
 import subprocess
 import sys
@@ -9,111 +11,253 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.metrics import precision_recall_curve, roc_curve
 
 import roc_report
-from roc_report.report import renderer as renderer_module
-from roc_report.report.charts.scores import dividing_value
-from roc_report.report.drawing.lettering import legible, width, wrapped
-from roc_report.report.drawing.palette import POSITIVE
-from roc_report.report.drawing.plot import Plot
-from roc_report.report.drawing.scale import Scale
-from roc_report.report.drawing.spec import layered_chart
-from roc_report.report.renderer import ChartRenderer
+from roc_report.report import charts
+from roc_report.report.charts import named_chart
+from roc_report.report.charts.scores import bars_below
+from roc_report.report.labels import labels, legible, wrapped
+from roc_report.report.page import render_page
 
 SVG = "{http://www.w3.org/2000/svg}"
-quick = settings(max_examples=60)
 
 
-def one_point(title="A point"):
-    plot = Plot(Scale(0, 10, "x"), Scale(1, 100, "y", log=True), title, height=200)
-    plot.point(2, 10, POSITIVE)
-    return plot
+def analyse(data, *models, **settings):
+    config = {"outcome": "y", "positive_class": 1, "models": list(models), "resamples": 0, **settings}
+    return roc_report.analyze(config, pd.DataFrame(data))
 
 
-def test_the_spec_is_valid_vega_lite():
-    alt.LayerChart.validate(layered_chart().to_dict(validate=True))
+def skewed(rows=140, seed=3, digits=1):
+    rng = np.random.default_rng(seed)
+    y = (np.arange(rows) % 5 == 0).astype(int)
+    return pd.DataFrame({"y": y, "a": rng.lognormal(y).round(digits), "b": rng.normal(y / 2).round(3)})
 
 
-def test_a_point_lies_at_its_ticks(renderer):
-    svg = renderer.draw(one_point().finished()).result()
-    assert re.search(rf'<path transform="translate\(54,100\)"[^>]*fill="{POSITIVE.color}"', svg)
-    assert re.search(r'translate\(54,[\d.]+\)"[^>]*>2</text>', svg)
-    assert re.search(r'translate\(-[\d.]+,104\)"[^>]*>10</text>', svg)
+def layers(chart, mark):
+    """Each layer of that mark as a frame, whose columns are named for the channels that read them."""
+    found = []
+    for layer in chart.layer:
+        spec = layer.to_dict()
+        if spec["mark"]["type"] == mark:
+            data = pd.DataFrame(layer.data.values)
+            channels = {name: data.get(each["field"]) for name, each in spec["encoding"].items() if "field" in each}
+            found.append(pd.DataFrame(channels) if channels else {k: v["datum"] for k, v in spec["encoding"].items()})
+    return found
 
 
-def test_words_in_a_chart_come_through_unchanged(renderer):
-    title = '<b class="x"> 0.123456 & 中\x00\ud800'
-    svg = ElementTree.fromstring(renderer.draw(one_point(title).finished()).result())
-    assert '<b class="x"> 0.123456 & 中' in [text.text for text in svg.iter(f"{SVG}text")]
+def mark_of(layer):
+    return getattr(layer.mark, "type", layer.mark)
 
 
-def test_every_chart_is_a_whole_svg_file(page_of, any_study):
-    charts = re.findall(r'<svg role="img".*?</svg>', page_of(any_study), re.DOTALL)
-    assert charts
-    for chart in charts:
-        assert ElementTree.fromstring(chart).get("aria-label")
-        assert not re.search(r"NaN|undefined|Infinity", chart)
+def axis_titles(chart):
+    [line] = (layer.to_dict()["encoding"] for layer in chart.layer if mark_of(layer) == "line")
+    return [" ".join(line[channel]["title"]) for channel in "xy"]
 
 
-@quick
-@given(st.text(max_size=200), st.integers(60, 300))
-def test_wrapped_text_fits_and_is_whole_unless_marked(text, room):
-    lines = wrapped(text, room)
-    assert len(lines) <= 2
-    assert all(width(line) <= room for line in lines)
-    assert "…" in lines[-1] or "".join(lines).replace(" ", "") == legible(text).replace(" ", "")
+def svgs(page):
+    return re.findall(r'<svg role="img".*?</svg>', page, re.DOTALL)
 
 
-@quick
-@given(st.floats(-1e12, 1e12), st.floats(1e-3, 1e12), st.booleans())
-def test_ticks_lie_on_the_axis_and_say_their_value(low, span, log):
-    low = abs(low) + 1e-9 if log else low
-    # No drawn range is narrower than a billionth of its values.
-    scale = Scale(low, low + max(span, 1e-9 * abs(low)), log=log)
-    ticks = scale.ticks(270)
-    assert ticks
-    for value, label in ticks:
-        assert scale.holds(value)
-        assert float(label.replace(",", "").replace("−", "-")) == pytest.approx(value, rel=1e-14)
+@pytest.mark.parametrize("name", [["roc", "a"], ["overlay"]])
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_the_roc_curve_is_scikit_learns(name, direction):
+    data = skewed()
+    chart = named_chart(analyse(data, {"predictor": "a", "direction": direction, "cutoffs": [1.25]}), *name)
+    sign = 1 if direction == "higher" else -1
+    false_positive_rate, sensitivity, _ = roc_curve(data.y, sign * data.a, drop_intermediate=False)
+    [line], [point] = layers(chart, "line"), layers(chart, "point")
+    assert line[["x", "y"]].to_numpy() == pytest.approx(np.c_[false_positive_rate, sensitivity])
+    assert axis_titles(chart) == ["False positive rate (1 − specificity)", "Sensitivity (true positive rate)"]
+    called = sign * data.a > sign * 1.25
+    assert [*point.x, *point.y] == pytest.approx([called[data.y == 0].mean(), called[data.y == 1].mean()])
+
+
+def test_the_band_is_as_wide_as_scikit_learns_curves_vary_in_resamples():
+    data, rng = skewed(1000, digits=4), np.random.default_rng(0)
+    [band] = layers(named_chart(analyse(data, {"predictor": "a"}), "roc"), "area")
+    band, y, a = band[band.x.between(0.1, 0.7)], data.y.to_numpy(), data.a.to_numpy()
+    height = np.interp(band.x, *roc_curve(y, a)[:2])
+    assert (band.y < height).all()
+    assert (height < band.y2).all()
+    resamples = [
+        np.interp(band.x, *roc_curve(y[drawn], a[drawn])[:2]) for drawn in rng.integers(1000, size=(300, 1000))
+    ]
+    low, high = np.quantile(resamples, [0.025, 0.975], axis=0)
+    assert np.mean(abs(band.y - low)) < 0.012
+    assert np.mean(abs(band.y2 - high)) < 0.012
+    assert np.mean(high - low) > 0.12
+
+
+def test_the_precision_recall_curve_is_scikit_learns():
+    data = skewed()
+    chart = named_chart(analyse(data, {"predictor": "a"}), "precision_recall")
+    precision, recall, _ = precision_recall_curve(data.y, data.a)
+    [line] = layers(chart, "line")
+    assert line.y.tolist() == pytest.approx([precision[recall >= max(x - 1e-9, 1e-9)][-1] for x in line.x])
+    assert line.x.iloc[[0, -1]].tolist() == [0, 1]
+    assert axis_titles(chart) == ["Recall (sensitivity)", "Precision"]
+    assert layers(chart, "rule") == [{"y": pytest.approx(data.y.mean())}]
+
+
+def test_the_sweep_gives_each_rate_at_each_cutoff():
+    data = skewed()
+    [line] = layers(named_chart(analyse(data, {"predictor": "a"}), "sweep"), "line")
+    sick, well = data.a[data.y == 1], data.a[data.y == 0]
+    rates = {
+        "Sensitivity": lambda cutoff: (sick > cutoff).mean(),
+        "False negative rate": lambda cutoff: (sick <= cutoff).mean(),
+        "Specificity": lambda cutoff: (well <= cutoff).mean(),
+        "False positive rate": lambda cutoff: (well > cutoff).mean(),
+        "Accuracy": lambda cutoff: ((data.a > cutoff) == data.y).mean(),
+    }
+    assert set(line.stroke) == set(rates)
+    assert line.y.tolist() == pytest.approx([rates[name](x) for name, x in zip(line.stroke, line.x, strict=True)])
+
+
+@pytest.mark.parametrize("study", ["breast_cancer", "everything", "many"])
+def test_a_difference_is_filled_only_if_its_interval_excludes_zero(analysis_of, study):
+    chart = named_chart(analysis_of(study), "differences")
+    [points], [_, intervals] = layers(chart, "point"), layers(chart, "rule")
+    filled, crosses = points.fill != "white", (intervals.x <= 0) & (intervals.x2 >= 0)
+    assert filled.any()
+    assert not (filled & crosses).any()
+    assert points.x.between(intervals.x, intervals.x2).all()
+
+
+def test_forests_show_the_results_estimates(analysis_of):
+    analysis = analysis_of("everything")
+    chart, model = named_chart(analysis, "subgroups", "a"), analysis.results.model("a")
+    expected = [model.lead.auc, *(group.auc for group in model.lead.subgroups)]
+    assert layers(chart, "point")[0].x.tolist() == [auc.value for auc in expected]
+    assert layers(chart, "rule")[1][["x", "x2"]].values.tolist() == [[auc.low, auc.high] for auc in expected]
+
+
+def test_the_flow_accounts_for_every_case():
+    data = skewed().astype({"y": float})
+    data.loc[1:3, "y"], data.loc[10:14, "b"] = np.nan, np.nan
+    analysis = analyse(data, {"predictor": "a"}, {"predictor": "b"}, validation={"holdout": 0.3})
+    text = " | ".join(layers(named_chart(analysis, "flow"), "text")[0].text)
+    assert re.match(
+        r"140 cases read \| 3 left out \| 3: .*missing \| 137 cases analysed \| 28 y = 1 \| 109 y = 0", text
+    )
+    assert sum(map(int, re.findall(r"(\d+) for t", text))) == 137
+    assert re.search(r"Also left out of b \| 5: b is missing", text)
+
+
+def test_every_chart_of_a_page_is_valid_and_whole(analysis_of, renderer, any_study, monkeypatch, capfd):
+    built, build = [], charts.build
+    monkeypatch.setattr(charts, "build", lambda *arguments: built.append(build(*arguments)) or built[-1])
+    drawn = [ElementTree.fromstring(svg) for svg in dict.fromkeys(svgs(render_page(analysis_of(any_study), renderer)))]
+    # Validation is slow, so it is done once for each arrangement of layers.
+    for chart in {str([mark_of(layer) for layer in each.layer]): each for each in built if each is not None}.values():
+        chart.to_dict(validate=True)
+    assert len({svg.get("data-name") for svg in drawn}) == len(drawn) > 0
+    for svg in drawn:
+        [title] = (text for text in svg.iter(f"{SVG}text") if text.get("font-size") == "13px")
+        assert svg.get("aria-label").startswith(" ".join(title.itertext()))
+        assert not re.search(r"NaN|undefined|Infinity|null", ElementTree.tostring(svg, "unicode"))
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("name", ['<b class="x"> 0.123456 &', "a.b[0]", "')+datum.x+('", 'a\\"b', "__proto__", "{x}"])
+def test_users_words_stay_words(renderer, name):
+    data = skewed().rename(columns={"a": name}).assign(group=np.resize([name, "other"], 140))
+    models = {"predictor": name}, {"predictor": "group", "levels": ["other", name]}
+    page = render_page(analyse(data, *models, class_names={1: name, 0: "well"}), renderer)
+    words = {svg.get("data-name"): [*svg.itertext()] for svg in map(ElementTree.fromstring, svgs(page))}
+    assert any(text.startswith(f"{name} (AUC") for text in words["overlay"]), words["overlay"]
+    assert sum(text.startswith(wrapped(name, 21)[0]) for text in words["predictor-group"]) >= 1
+    assert any({name, f"y = {name}"} & set(text) and f"{name} by class" in text for text in words.values())
+
+
+def test_charts_combine_and_restyle_as_any_altair_chart(analysis_of):
+    analysis = analysis_of("breast_cancer")
+    both = named_chart(analysis, "overlay") | named_chart(analysis, "roc", "radius").properties(width=500)
+    assert isinstance(both, alt.HConcatChart)
+    assert both.configure_axis(grid=False).to_dict()["hconcat"][1]["width"] == 500
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        (["rock"], 'Did you mean "roc".*overlay.*prevalence_trend'),
+        (["roc"], "name a model.*radius, compactness, combined"),
+        (["sweep", "area"], '"area".*radius, compactness, combined'),
+        (["predictor", "radius"], "radius_mean, compactness_mean"),
+        (["trend", "auc"], "AUC, Sensitivity"),
+        (["path", "combined"], "nothing for a path chart"),
+    ],
+)
+def test_a_wrong_name_lists_the_right_ones(analysis_of, asked, message):
+    with pytest.raises(LookupError, match=message):
+        named_chart(analysis_of("breast_cancer"), *asked)
+
+
+def test_a_page_draws_twelve_of_a_kind_and_says_so(analysis_of, renderer, tmp_path):
+    (tmp_path / "roc.html.j2").write_text('{% call figure(charts("roc", outline.scored)) %}{% endcall %}')
+    page = render_page(analysis_of("many"), renderer, ["roc"], tmp_path)
+    assert (page.count('data-name="roc-'), page.count("A page draws 12 charts of a kind")) == (12, 1)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.text(max_size=150), min_size=1, max_size=4), st.integers(15, 45))
+def test_labels_stay_apart_and_are_whole_unless_marked(names, width):
+    assert len(set(labels(names * 2, width))) == 2 * len(names)
+    lines = wrapped(names[0], width)
+    assert len(lines) <= 3
+    assert all(len(line) <= width for line in lines)
+    assert "…" in lines[-1] or "".join(lines).replace(" ", "") == legible(names[0]).replace(" ", "")
 
 
 @pytest.mark.parametrize("direction", ["higher", "lower"])
 @pytest.mark.parametrize("inclusive", [False, True])
 def test_among_bars_a_cutoff_stands_between_the_calls(direction, inclusive):
-    data = pd.DataFrame({"y": list("abaab") * 24, "x": [1, 2, 2, 3, 5, 5] * 20})
-    models = [{"predictor": "x", "direction": direction, "inclusive": inclusive, "cutoffs": [2]}]
-    analysis = roc_report.analyze({"dataset": "f", "outcome": "y", "positive_class": "a", "models": models}, data=data)
+    data = {"y": [1, 0, 1, 1, 0] * 24, "x": [1, 2, 2, 3, 5, 5] * 20}
+    analysis = analyse(data, {"predictor": "x", "direction": direction, "inclusive": inclusive, "cutoffs": [2]})
     [model], bars = analysis.results.models, analysis.models["x"].distribution
     assert bars.bars
     assert model.grid
     for point in model.grid:
-        above = np.arange(len(bars.x)) > dividing_value(model, bars, point.threshold)
+        above = np.arange(len(bars.x)) >= bars_below(model, bars, point.threshold)
         called = above if direction == "higher" else ~above
         assert bars.positive[called].sum() == pytest.approx(point.metrics["sensitivity"])
 
 
-def test_a_dead_worker_is_an_error_and_not_a_wait(monkeypatch):
-    monkeypatch.setattr(renderer_module, "WORKER", ("-c", "raise SystemExit(7)"))
-    with ChartRenderer() as broken, pytest.raises(roc_report.InputError, match="status 7"):
-        broken.draw(one_point().finished()).result(timeout=30)
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_the_explorers_steps_are_fine_near_high_rates(direction):
+    data = skewed(5000, digits=4)
+    data["b"] = (data.b + data.y) * (1 if direction == "higher" else -1)
+    [model] = analyse(data, {"predictor": "b", "direction": direction}).results.models
+    assert len(model.grid) < 200
+    for name in ("sensitivity", "specificity"):
+        rates = np.array([point.metrics[name] for point in model.grid])
+        for wanted in (0.9, 0.95, 0.99):
+            assert rates[rates >= wanted].min() < wanted + 0.011
 
 
-def test_leaving_with_charts_pending_is_silent(capfd):
-    with pytest.raises(KeyboardInterrupt), ChartRenderer() as interrupted:
-        pending = [interrupted.draw(one_point().finished()) for _ in range(300)]
-        raise KeyboardInterrupt
-    assert all(chart.done() for chart in pending)
-    assert capfd.readouterr() == ("", "")
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_the_explorers_steps_single_out_no_case(direction):
+    rng = np.random.default_rng(2)
+    data = pd.DataFrame({"y": np.arange(90) % 2, "age": rng.normal(50, 7, 90).round()})
+    [model] = analyse(data, {"predictor": "age", "direction": direction, "cutoffs": [50]}).results.models
+    flagged = [point.tp + point.fp for point in model.grid if not point.named]
+    assert len(flagged) > 10
+    assert abs(np.diff(sorted([0, *flagged, 90]))).min() >= 3
 
 
-def test_a_plain_script_draws_and_imports_nothing_from_its_folder(tmp_path):
-    (tmp_path / "altair.py").write_text("raise SystemExit(1)")
-    script = f"""
-import sys
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
+def test_too_little_address_space_is_refused_by_name():
+    script = """
+import resource
 from roc_report.report.renderer import ChartRenderer
-import roc_report.report.wording
-with ChartRenderer() as renderer:
-    print(renderer.draw({one_point().finished()!r}).result()[:4], *{{"numpy", "jinja2"}} & set(sys.modules))
+resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
+ChartRenderer()
 """
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert (done.stdout, done.stderr) == ("<svg\n", "")
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert re.search("InputError.*ulimit -v", done.stderr)
+
+
+def test_a_chart_that_cannot_be_drawn_says_why(renderer):
+    with pytest.raises(ValueError, match="Invalid specification"):
+        renderer.draw({"data": {"values": []}}).result()

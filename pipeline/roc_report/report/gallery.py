@@ -11,15 +11,14 @@ from markupsafe import Markup, escape
 from roc_report.report import charts
 from roc_report.report.charts import explorer, fits
 from roc_report.report.labels import distinct, file_stem
-from roc_report.report.outline import Outline, main_cutoff
+from roc_report.report.outline import MOST_DRAWN, Outline, main_cutoff
 from roc_report.report.renderer import ChartRenderer
 from roc_report.results.models import Model
 from roc_report.stages.analysis import Analysis
 
 PLACEHOLDER = re.compile(r"<!--chart (\d+)-->")
-MOST_OF_A_KIND = 12
 NO_MORE = Markup(
-    f'<p class="footnote">A page draws {MOST_OF_A_KIND} charts of a kind. The tables have the other figures, and '
+    f'<p class="footnote">A page draws {MOST_DRAWN} charts of a kind. The tables have the other figures, and '
     "<code>Analysis.chart</code> in Python draws them.</p>"
 )
 
@@ -33,7 +32,7 @@ class Gallery:
 
     def for_templates(self) -> dict[str, Any]:
         """Functions only: a template must not reach the analysis, whose arrays have methods that write files."""
-        scored, drawings = self._outline.scored, self._analysis.models
+        scored, drawings = self._outline.drawn, self._analysis.models
         chosen = [(model, position) for model in scored for position in drawings[model.name].resampled]
         return {
             "chart": lambda name, *arguments: self.chart(name, *arguments),
@@ -47,7 +46,7 @@ class Gallery:
         """A chart that stands in two sections is drawn once. One that does not apply is empty."""
         subjects = [getattr(argument, "name", argument) for argument in arguments]
         if (key := (name, *subjects)) not in self._placed:
-            self._placed[key] = self._place(name, subjects) if self._kinds[name] <= MOST_OF_A_KIND else Markup()
+            self._placed[key] = self._place(name, subjects) if self._kinds[name] <= MOST_DRAWN else Markup()
         return self._placed[key]
 
     def _place(self, name: str, subjects: list[Any]) -> Markup:
@@ -56,7 +55,7 @@ class Gallery:
             if (chart := charts.build(self._outline, self._analysis, name, *subjects)) is None:
                 return Markup()
             self._kinds[name] += 1
-            if self._kinds[name] > MOST_OF_A_KIND:
+            if self._kinds[name] > MOST_DRAWN:
                 return NO_MORE
             # The chart's own to_dict would copy every layer, and bring in whatever theme a notebook has set.
             datasets: dict[str, Any] = {}

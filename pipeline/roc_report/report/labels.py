@@ -16,8 +16,12 @@ def wrapped(text: str, width: int, most: int = 3) -> list[str]:
     text = legible(text)
     if any(unicodedata.east_asian_width(letter) in "WF" for letter in text):
         width = width * 3 // 5
-    lines = textwrap.wrap(text, width) or [""]
-    return lines if len(lines) <= most else [*lines[: most - 1], "…" + text[1 - width :]]
+    # A line may also end after an underscore.
+    breakable = textwrap.wrap(text.replace("_", "_\t"), width, expand_tabs=False, replace_whitespace=False)
+    lines = [line.replace("\t", "") for line in breakable] if len(text) > width else [text]
+    if len(lines) > most:
+        lines[most - 1 :] = [f"{' '.join(lines[most - 1 :])[: width // 3]}…{text[1 + width // 3 - width :]}"]
+    return lines
 
 
 def distinct(texts: Iterable[str], pattern: str = "{} ({})") -> list[str]:

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 
 from roc_report.errors import quoted, suggestion
 from roc_report.report import digits, templating, wording
+from roc_report.report.charts import explorer
 from roc_report.report.contents import NoticeBoard, appendix, contents
 from roc_report.report.exhibits import cutoffs, fits, models, study
 from roc_report.report.exhibits.cells import MOST_ROWS, Row, Table, swatch
@@ -40,7 +41,7 @@ TABLES: dict[str, Callable[..., Iterable[Row]]] = _by_name(
     models.summary, models.ranking, models.partial_aucs, models.pairs, models.nested, models.mcnemar, models.screen,
     models.calibration, models.average_precision, models.subgroups,
     study.characteristics, fits.coefficients, fits.terms,
-    cutoffs.worked, cutoffs.origins, cutoffs.gray_zones, cutoffs.measures, cutoffs.at_prevalence, cutoffs.positions,
+    cutoffs.worked, cutoffs.origins, cutoffs.gray_zones, cutoffs.measures, cutoffs.at_prevalence, explorer.positions,
 )
 SENTENCES = _by_name(
     wording.answer, findings.data_line, findings.classes, findings.trade, findings.comparison, findings.screen,

@@ -9,16 +9,16 @@ from roc_report.errors import refuse
 from roc_report.report.palette import FAINT, GRID, INK, MUTED
 
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
-SLACK = 1.17
-"""Text is laid out this much larger than it is set, so that it still fits in a font as wide as DejaVu Sans."""
-SIZE = 11.5 * SLACK
+SIZE, TITLE_SIZE = 13.4, 16.5
+SET_AT = {SIZE: 11.5, TITLE_SIZE: 13}
+"""Text is laid out larger than it is set, so that it still fits in a font as wide as DejaVu Sans."""
 STYLE = {
     "font": FONT,
     "aria": False,
     "background": "white",
     "padding": 3,
     "view": {"stroke": None},
-    "title": {"fontSize": 13 * SLACK, "color": INK, "subtitleFontSize": SIZE, "subtitleColor": MUTED, "offset": 6}
+    "title": {"fontSize": TITLE_SIZE, "color": INK, "subtitleFontSize": SIZE, "subtitleColor": MUTED, "offset": 6}
     | {"lineHeight": 16, "subtitleLineHeight": 14, "subtitlePadding": 1},
     "axis": {"labelFontSize": SIZE, "labelColor": MUTED, "labelLineHeight": 13, "titleLineHeight": 14}
     | {"titleFontSize": SIZE, "titleColor": INK, "titleFontWeight": "normal", "titlePadding": 3}
@@ -33,9 +33,10 @@ ADDRESS_SPACE = 64 * 2**30
 
 # Markup only: Vega escapes angle brackets in text, so users' words never match.
 TAG = re.compile(r"<[^>]+>")
-INVISIBLE = re.compile(r'<path class="(?:background|foreground)"[^>]*/>')
+INVISIBLE = re.compile(r'<path class="(?:background|foreground)"[^>]*/>|<text [^>]* opacity="0".*?</text>')
 NEEDLESS = re.compile(
-    r' (?:class|role|aria-\w+|pointer-events|font-family)="[^"]*"| (?:opacity="1"|font-weight="normal"|stroke-dasharray="")'
+    r' (?:class|role|aria-\w+|pointer-events|font-family)="[^"]*"'
+    r'| (?:opacity="1"|font-weight="normal"|stroke-dasharray="")'
 )
 SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+(?![\de])")
 FONT_SIZE = re.compile(r'(?<=font-size=")[\d.]+')
@@ -45,7 +46,7 @@ def _svg(spec: dict[str, Any]) -> str:
     import vl_convert
 
     def tidy(tag: re.Match[str]) -> str:
-        smaller = FONT_SIZE.sub(lambda size: f"{float(size[0]) / SLACK:.3g}", tag[0])
+        smaller = FONT_SIZE.sub(lambda size: str(SET_AT.get(float(size[0]), size[0])), tag[0])
         return SPARE_DIGITS.sub("", NEEDLESS.sub("", smaller))
 
     svg = TAG.sub(tidy, INVISIBLE.sub("", vl_convert.vegalite_to_svg({**spec, "config": STYLE})))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from roc_report.models.scales import Cut, Scale
+from roc_report.results.models import GridPoint
 from roc_report.stages.analysis import (
     EXPLORED,
     Axis,
@@ -14,11 +15,9 @@ from roc_report.stages.analysis import (
 )
 from roc_report.stages.cutoffs import Choice
 from roc_report.stages.drawings import metric_values
-from roc_report.results.models import GridPoint
 from roc_report.stats.density import round_numbers
 from roc_report.stats.estimate import finite
 from roc_report.stats.table import ScoreTable
-
 
 FEWEST_BETWEEN = 3
 """Counts at two close positions tell how many cases lie between them. So few could be told apart."""

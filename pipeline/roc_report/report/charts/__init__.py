@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection
+from difflib import get_close_matches
 from typing import Any
 
 from roc_report.errors import quoted
@@ -22,8 +23,11 @@ CHARTS: dict[str, Callable[..., Chart | None]] = {function.__name__: function fo
 
 def _among(name: object, known: Collection[str], what: str) -> str:
     if not isinstance(name, str) or name not in known:
-        wrong = f"name a {what}" if name is None else f"there is no {what} called {quoted(name)}"
-        raise LookupError(f"{wrong}. Choose from: {', '.join(known) or 'none in this report'}.")
+        wrong = f"name a {what}." if name is None else f"there is no {what} called {quoted(name)}."
+        nearest = "".join(
+            f" Did you mean {quoted(each)}?" for each in get_close_matches(str(name), list(known), 1, 0.7)
+        )
+        raise LookupError(f"{wrong}{nearest} Choose from: {', '.join(known) or 'none in this report'}.")
     return name
 
 

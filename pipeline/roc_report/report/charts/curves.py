@@ -7,7 +7,7 @@ import altair as alt
 from roc_report.report.charts.layers import Chart, Key, Row, across, frame, guide, rows, titled, up
 from roc_report.report.digits import estimate_text, index_text
 from roc_report.report.labels import wrapped
-from roc_report.report.outline import Outline, auc_name, main_cutoff
+from roc_report.report.outline import Outline, auc_bases, auc_name, main_cutoff
 from roc_report.report.palette import BACKDROP, DOTTED, GUIDE, MUTED, SHAPES, Pen
 from roc_report.results.figures import Cutoff, Figures
 from roc_report.results.models import GridPoint, Model
@@ -39,9 +39,9 @@ def on_leading_curve(model: Model) -> Figures:
 
 def whose(models: Sequence[Model]) -> str:
     """On which cases the leading curves of some models were counted."""
-    bases = dict.fromkeys(on_leading_curve(model).basis for model in models if model.learns_scores or model.on_test_set)
-    where = "" if all(model.learns_scores or model.on_test_set for model in models) else " where a model learns"
-    return f"{' or '.join(bases).capitalize()}{where}" if bases else ""
+    bases = dict.fromkeys(auc_bases(model)[0].basis for model in models)
+    named = " or ".join(filter(None, bases)).capitalize()
+    return f"{named} where a model learns" if named and "" in bases else named
 
 
 def _roc_axes() -> tuple[alt.X, alt.Y]:
@@ -92,7 +92,7 @@ def overlay(outline: Outline, analysis: Analysis, most: int = MOST_COLORED) -> C
 def roc(outline: Outline, analysis: Analysis, model: Model) -> Chart:
     drawings, leading, figures = analysis.models[model.name], leading_curves(analysis, model), on_leading_curve(model)
     pen, (x, y) = outline.solid(model), _roc_axes()
-    shown = [(auc_name(model).removesuffix("AUC").strip().capitalize() or "ROC curve", pen, leading.roc)]
+    shown = [(figures.basis.capitalize(), pen, leading.roc)]
     if figures is not model.apparent:
         word = "Training" if model.on_test_set else "Apparent"
         shown.append((f"{word} (AUC {index_text(model.apparent.auc.value)})", DOTTED, drawings.apparent.roc))

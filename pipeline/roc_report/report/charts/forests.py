@@ -5,8 +5,8 @@ from typing import NamedTuple
 import altair as alt
 
 from roc_report.report.charts.curves import whose
-from roc_report.report.charts.layers import Chart, across, down, frame, guide, row_height, titled
-from roc_report.report.labels import labels
+from roc_report.report.charts.layers import Chart, across, down, frame, guide, size_of_rows, titled
+from roc_report.report.labels import labels, wrapped
 from roc_report.report.outline import Outline
 from roc_report.report.palette import INK, Pen
 from roc_report.results.comparisons import Comparison
@@ -51,8 +51,7 @@ def _forest(title: str, entries: list[Entry], x: alt.X, reference: float | None,
         data.mark_point(size=70, opacity=1, strokeWidth=1.4).encode(x, y, color, *looks),
     ]
     cut = f"The first {MOST_ROWS} of {len(entries)}" * (len(entries) > MOST_ROWS)
-    longest = max(len(line) for name in names for line in name.splitlines() or [""])
-    return titled(title, layers, *remarks, cut, height=row_height(names), width=240 if longest < 10 else 180)
+    return titled(title, layers, *remarks, cut, **size_of_rows(names))
 
 
 def aucs(outline: Outline, analysis: Analysis) -> Chart | None:
@@ -75,7 +74,10 @@ def differences(outline: Outline, analysis: Analysis) -> Chart | None:
     pairs = [pair for pair in outline.results.comparisons if pair.difference.value is not None]
     anchor = outline.results.reference or (outline.ranked[0].name if len(pairs) > MOST_PAIRS else None)
     if anchor is None:
-        title, entries = "Differences between pairs", [entry(f"{pair.a} − {pair.b}", pair) for pair in pairs]
+        title, entries = (
+            "Differences between pairs",
+            [entry(" − ".join(wrapped(name, 19, 1)[0] for name in (pair.a, pair.b)), pair) for pair in pairs],
+        )
     else:
         against = {pair.b: (pair, -1) for pair in pairs if pair.a == anchor}
         against |= {pair.a: (pair, 1) for pair in pairs if pair.b == anchor}

@@ -55,8 +55,11 @@ def down(field: str, names: Sequence[str], **options: Any) -> alt.Y:
     return alt.Y(field=field, type="nominal", title=None, axis=axis, scale=scale, **options)
 
 
-def row_height(names: Sequence[str], least: int = 22) -> int:
-    return len(names) * max(least, 7 + 16 * max(name.count("\n") + 1 for name in names))
+def size_of_rows(names: Sequence[str], least: int = 22) -> dict[str, int]:
+    """Long names take their room from the plot."""
+    split = [name.split("\n") for name in names]
+    longest, tallest = max(len(line) for lines in split for line in lines), max(map(len, split))
+    return {"width": min(310 - 6 * longest, 270), "height": len(names) * max(least, 8 + 14 * tallest)}
 
 
 class Key:
@@ -93,7 +96,9 @@ class Key:
 
 def guide(pen: Pen = GUIDE, **ends: float) -> alt.Chart:
     """A line at `x` or at `y`, or from there to `x2`, `y2`."""
-    at = (DATUM[end](float(value), type="quantitative" if len(end) == 1 else alt.Undefined) for end, value in ends.items())
+    at = (
+        DATUM[end](float(value), type="quantitative" if len(end) == 1 else alt.Undefined) for end, value in ends.items()
+    )
     return frame([{}]).mark_rule(color=pen.color, strokeDash=list(pen.dash)).encode(*at)
 
 
@@ -101,7 +106,7 @@ def titled(
     title: str, layers: Iterable[alt.Chart | None], *remarks: str, height: int = WIDTH, width: int = WIDTH
 ) -> Chart:
     subtitle = [line for remark in remarks if remark for line in wrapped(remark, 48)]
-    heading = alt.TitleParams(wrapped(title, 40), anchor="start", frame="bounds", subtitle=subtitle or alt.Undefined)
+    heading = alt.TitleParams(wrapped(title, 38), anchor="start", frame="bounds", subtitle=subtitle or alt.Undefined)
     chart = alt.LayerChart(title=heading, width=width, height=height)
     # Set afterwards, since the constructor serializes each layer several times to look for parameters.
     chart.layer = [layer for layer in layers if layer is not None]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 import numpy as np
 
-from roc_report.report.charts.curves import MOST_COLORED
+from roc_report.report.charts.curves import MOST_COLORED, whose
 from roc_report.report.charts.layers import Chart, Key, across, frame, guide, rows, titled, up
 from roc_report.report.digits import share_text
 from roc_report.report.outline import Outline
@@ -20,9 +20,8 @@ def _risk(analysis: Analysis, model: Model, at_prevalence: bool) -> RiskDrawings
 
 
 def _population(outline: Outline, models: Sequence[Model], at_prevalence: bool) -> str:
-    bases = dict.fromkeys(model.lead.basis for model in models if model.learns_scores or model.on_test_set)
-    stated = f"at a prevalence of {share_text(outline.study.prevalence)}" * at_prevalence
-    return ", ".join(filter(None, [" or ".join(bases), stated])).capitalize()
+    stated = f"At a prevalence of {share_text(outline.study.prevalence)}" * at_prevalence
+    return ". ".join(filter(None, [whose(models), stated]))
 
 
 def calibration(outline: Outline, analysis: Analysis, model: Model, at_prevalence: bool = False) -> Chart | None:

@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 
 from roc_report.report.charts.curves import short_call
-from roc_report.report.charts.layers import Chart, Key, across, down, frame, guide, row_height, rows, titled, up
+from roc_report.report.charts.layers import Chart, Key, across, down, frame, guide, rows, size_of_rows, titled, up
 from roc_report.report.labels import labels
 from roc_report.report.outline import Outline, main_cutoff
 from roc_report.report.palette import DOTTED, INK, NEGATIVE, POSITIVE, Pen
@@ -48,8 +48,7 @@ def _by_class(outline: Outline, found: Distribution, name: str, title: str, *rem
         return titled(title, _densities(classes, found, name), *remarks, outside, height=HEIGHT, width=285)
     names = labels(found.bars[:MOST_BARS], 21)
     cut = f"The first {MOST_BARS} of {len(found.bars)} values" * (len(found.bars) > MOST_BARS)
-    width = 250 if max(map(len, names)) < 10 else 180
-    return titled(title, _bars(classes, found, names), *remarks, cut, height=row_height(names, 24), width=width)
+    return titled(title, _bars(classes, found, names), *remarks, cut, **size_of_rows(names, 24))
 
 
 def bars_below(model: Model, found: Distribution, threshold: float) -> int:
@@ -119,4 +118,4 @@ def resampled(outline: Outline, analysis: Analysis, model: Model, position: int 
         bars.mark_rect(color=outline.pen(model).color, opacity=0.4).encode(x, y, x2="end", y2=alt.Y2Datum(0)),
         frame(lines).mark_rule(strokeWidth=1.4).encode(x, *key.lines()),
     ]
-    return titled(f"{model.name}: the cutoff in resamples", layers, cutoff.label.capitalize(), height=130)
+    return titled(f"{model.name}: the cutoff in resamples", layers, f"Rule: {cutoff.label}", height=130)
