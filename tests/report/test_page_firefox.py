@@ -76,7 +76,7 @@ def test_the_explorer_agrees_with_its_controls_after_back_or_reload(visit, back)
     from marionette_driver.keys import Keys
 
     tab = visit("breast_cancer", "#explorer")
-    tab.find_elements(CSS, ".explorer option")[1].click()
+    tab.find_element(CSS, ".explorer select").send_keys(Keys.ARROW_DOWN)
     tab.find_element(CSS, "[type=range]").send_keys(Keys.PAGE_UP)
     assert checked_position(tab)[0].startswith("compactness_mean")
     if back:

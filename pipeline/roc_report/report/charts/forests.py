@@ -74,10 +74,8 @@ def differences(outline: Outline, analysis: Analysis) -> Chart | None:
     pairs = [pair for pair in outline.results.comparisons if pair.difference.value is not None]
     anchor = outline.results.reference or (outline.ranked[0].name if len(pairs) > MOST_PAIRS else None)
     if anchor is None:
-        title, entries = (
-            "Differences between pairs",
-            [entry(" − ".join(wrapped(name, 19, 1)[0] for name in (pair.a, pair.b)), pair) for pair in pairs],
-        )
+        title = "Differences between pairs"
+        entries = [entry(f"{wrapped(pair.a, 19, 1)[0]} − {wrapped(pair.b, 19, 1)[0]}", pair) for pair in pairs]
     else:
         against = {pair.b: (pair, -1) for pair in pairs if pair.a == anchor}
         against |= {pair.a: (pair, 1) for pair in pairs if pair.b == anchor}

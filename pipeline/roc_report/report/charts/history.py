@@ -125,7 +125,7 @@ def trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
 
 def cutoff_trend(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
     values = {at: OF_RUN["Cutoff"](past) for at, past in _pasts(outline, model).items()}
-    return _over_runs(outline, f"{model.name}: the cutoff", "Cutoff", [Series("", outline.solid(model), values)])
+    return _over_runs(outline, f"Cutoff of {model.name}", "Cutoff", [Series("", outline.solid(model), values)])
 
 
 def prevalence_trend(outline: Outline, analysis: Analysis) -> Chart | None:
