@@ -39,7 +39,8 @@ def test_three_nights(tmp_path):
     if WHEEL:
         subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
         shutil.copy(WHEEL, own / ".github")
-        (own / ".github/roc-report.txt").write_text(f".github/{Path(WHEEL).name}\n")
+        shutil.copy(ROOT / ".ci/versions.txt", own / ".github")
+        (own / ".github/roc-report.txt").write_text(f"--constraint versions.txt\n.github/{Path(WHEEL).name}\n")
 
     def night(day, shift):
         table(a=shift).to_csv(own / "scores.csv", index=False)
