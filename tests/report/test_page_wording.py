@@ -125,12 +125,12 @@ def test_moving_the_cutoff_is_told_in_cases(cancer):
 @pytest.mark.parametrize(
     ("study", "said", "unsaid"),
     [
-        ("breast_cancer", ["10-fold", "DeLong’s", "Holm", "likelihood-ratio", "bootstrap"], ["cluster", "Firth"]),
-        ("everything", ["Obuchowski", "whole clusters", "sandwich", "Partial AUC", "gray zone"], ["DeLong’s"]),
+        ("breast_cancer", ["10-fold", "DeLong et al., 1988", "Holm", "likelihood-ratio", "bootstrap"], ["cluster", "Firth"]),
+        ("everything", ["Obuchowski", "whole clusters", "sandwich", "Partial AUC", "gray zone"], ["DeLong et al., 1988"]),
         ("held_out", ["test cases drawn at random"], ["fold", "Holm"]),
         ("unvalidated", ["No validation", "optimistic"], ["fold", "McNemar", "paired"]),
-        ("calls_only", ["Clopper-Pearson"], ["AUC", "bootstrap", "Logistic", "fold"]),
-        ("screen", ["Benjamini-Hochberg", "selection"], ["Logistic"]),
+        ("calls_only", ["Clopper and Pearson"], ["AUC", "bootstrap", "Logistic", "fold"]),
+        ("screen", ["Benjamini and Hochberg", "selection"], ["Logistic"]),
         ("four_rows", ["Firth", "Newcombe"], ["fold"]),
     ],
 )

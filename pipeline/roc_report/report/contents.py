@@ -38,8 +38,8 @@ CONTENTS = {
     ),
     "precision_recall": Section("Precision and recall", lambda outline, _: outline.with_auc),
     "subgroups": Section("Subgroups", lambda outline, _: any(model.lead.subgroups for model in outline.models)),
-    "bands": Section("Score bands", lambda outline, _: False),
-    "periods": Section("By period", lambda outline, _: False),
+    "bands": Section("Score bands", lambda outline, _: any(model.lead.bands for model in outline.models)),
+    "periods": Section("By period", lambda outline, _: outline.results.timeline),
     "history": Section("History", lambda outline, _: outline.results.history),
     "methods": Section("Methods and provenance"),
 }

@@ -69,10 +69,6 @@ def main_cutoff(model: Model, figures: Figures | None = None) -> Cutoff:
     return (figures or model.counted).cutoffs[model.main_cutoff]
 
 
-def on_leading_curve(model: Model) -> Cutoff:
-    return main_cutoff(model, model.lead if refitted(model) else model.counted)
-
-
 def rivals(ranked: list[Model]) -> list[Model]:
     """The first, and those judged as it was: figures that were not validated do not compete with ones that were."""
     return [model for model in ranked if (model.validated is None) == (ranked[0].validated is None)]

@@ -11,7 +11,7 @@ from roc_report.errors import quoted, suggestion
 from roc_report.report import digits, templating, wording
 from roc_report.report.charts import explorer
 from roc_report.report.contents import NoticeBoard, appendix, contents
-from roc_report.report.exhibits import cutoffs, fits, models, study
+from roc_report.report.exhibits import cutoffs, fits, models, population, study
 from roc_report.report.exhibits.cells import MOST_ROWS, Row, Table, swatch
 from roc_report.report.gallery import Gallery
 from roc_report.report.notes import note_html
@@ -37,18 +37,22 @@ def _entry(table: dict[str, Callable[..., Any]], name: str) -> Callable[..., Any
 
 # fmt: off
 TABLES: dict[str, Callable[..., Iterable[Row]]] = _by_name(
-    study.left_out, study.flow, study.predictors, study.levels, study.checks, study.changes, study.runs,
-    models.summary, models.ranking, models.partial_aucs, models.pairs, models.nested, models.mcnemar, models.screen,
-    models.calibration, models.average_precision, models.subgroups,
-    study.characteristics, fits.coefficients, fits.terms,
+    study.left_out, study.flow, study.characteristics, study.predictors, study.levels, study.derived, study.filled,
+    study.checks, study.changes, study.runs,
+    models.summary, models.ranking, models.side_by_side, models.partial_aucs, models.pairs, models.nested,
+    models.mcnemar, models.screen, models.calibration, models.average_precision,
     cutoffs.worked, cutoffs.origins, cutoffs.gray_zones, cutoffs.measures, cutoffs.at_prevalence, explorer.positions,
+    fits.coefficients, fits.terms, fits.optimism,
+    population.subgroups, population.separation, population.bands, population.volumes, population.drift,
+    population.periods,
 )
 SENTENCES = _by_name(
-    wording.answer, findings.data_line, findings.classes, findings.trade, findings.comparison, findings.screen,
-    findings.subgroups, findings.fit, findings.history, methods.methods,
-    wording.elsewhere, findings.meaning, findings.equation,
+    wording.answer, wording.elsewhere,
+    findings.data_line, findings.classes, findings.weights, findings.meaning, findings.trade, findings.comparison,
+    findings.screen, findings.subgroups, findings.fit, findings.equation, findings.history, findings.earlier_cutoff,
     discussion.best_predictor, discussion.worse_error, discussion.best_model,
     discussion.more_information, discussion.more_cases, discussion.new_data,
+    methods.methods, methods.references,
 )
 # fmt: on
 

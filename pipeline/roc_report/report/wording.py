@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from roc_report.report.digits import Show, count_text, estimate_text, index_text, interval_text, p_clause, share_text
 from roc_report.report.outline import Outline, auc_bases, auc_name, cutoff_bases, main_cutoff, rivals, single_predictors
 from roc_report.results.comparisons import Comparison
-from roc_report.results.figures import Cutoff
 from roc_report.results.models import Model, Screen
 from roc_report.results.run import Results
 from roc_report.stats.estimate import Estimate
@@ -34,10 +33,6 @@ def counted(number: float, noun: str, plural: str = "") -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
-
-
-def both_shares(cutoff: Cutoff) -> str:
-    return " / ".join(share_text(cutoff.metrics[name].value) for name in RATES)
 
 
 def labeled(model: Model) -> str:

@@ -108,19 +108,3 @@ def at_prevalence(outline: Outline) -> Iterator[Row]:
             }
             if shown:
                 yield {"Model": named(outline, model), "Positive if": rule(cutoff), **shown}
-
-
-def positions(outline: Outline, model: Model) -> Iterator[Row]:
-    """The explorer's script reads these rows, in this order of columns."""
-    short = {"ppv": "PPV", "npv": "NPV"}
-    for point in model.grid:
-        row: dict[Heading, Cell] = {"Positive if": Cell(point.call, point.named or "")}
-        for name, count in (("TP", point.tp), ("FN", point.fn), ("FP", point.fp), ("TN", point.tn)):
-            row[name] = number(count)
-        for name in EXPLORED:
-            facts, why = METRICS[name], f"undefined, because {METRICS[name].undefined}"
-            row[short.get(name, facts.label)] = number(point.metrics[name], STYLES[facts.style], why)
-        yield row
-
-
-EXPLORED = ("sensitivity", "specificity", "ppv", "npv", "accuracy")

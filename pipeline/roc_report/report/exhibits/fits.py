@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from roc_report.report.digits import number_text, p_text, plain_text
+from roc_report.report.digits import number_text, p_text, plain_text, share_text
 from roc_report.report.exhibits.cells import Cell, Row, estimate, number
 from roc_report.report.outline import Outline
 from roc_report.results.models import Model
@@ -20,16 +20,24 @@ def _ratio(ratio: Estimate) -> Cell:
 
 
 def coefficients(outline: Outline, model: Model) -> Iterator[Row]:
-    for term in model.fit.coefficients if model.fit else []:
-        yield {
-            "Term": term.name,
-            ("Estimate", outline.ci): estimate(Estimate(term.value, term.low, term.high), precise),
-            "Standard error": number(term.se, precise, UNCERTAIN),
-            "z": number(term.z, two_places, UNCERTAIN),
-            "p": number(term.p, p_text, UNCERTAIN),
-            ("Odds ratio", outline.ci): _ratio(term.odds_ratio),
-            ("Odds ratio per SD", outline.ci): term.odds_ratio_per_sd and _ratio(term.odds_ratio_per_sd),
-        }
+    """Shrunken coefficients have no tests or intervals. A lasso's come by how often they were kept, if ever."""
+    if model.fit is None:
+        return
+    tested = model.fit.lambda_ is None
+    intercept, *others = model.fit.coefficients
+    for term in [intercept, *sorted(others, key=lambda term: (not (tested or term.value), -(term.kept or 0)))]:
+        limits, per_sd = outline.ci * tested, term.odds_ratio_per_sd
+        if tested or term.value or term.kept:
+            yield {
+                "Term": term.name,
+                ("Estimate", limits): estimate(Estimate(term.value, term.low, term.high), precise),
+                "Standard error": number(term.se, precise, UNCERTAIN) if tested else None,
+                "z": number(term.z, two_places, UNCERTAIN) if tested else None,
+                "p": number(term.p, p_text, UNCERTAIN) if tested else None,
+                ("Odds ratio", limits): _ratio(term.odds_ratio),
+                ("Odds ratio per SD", limits): per_sd and _ratio(per_sd),
+                ("Kept", "in training sets"): None if term.kept is None else number(term.kept, share_text),
+            }
 
 
 def terms(outline: Outline, model: Model) -> Iterator[Row]:
@@ -40,3 +48,17 @@ def terms(outline: Outline, model: Model) -> Iterator[Row]:
             "Degrees of freedom": number(term.df),
             "p": number(term.p, p_text, UNCERTAIN),
         }
+
+
+def optimism(outline: Outline, model: Model) -> Iterator[Row]:
+    if model.fit and (corrected := model.fit.optimism) and (own := model.apparent.calibration):
+        for name, apparent, after in (
+            ("AUC", model.apparent.auc, corrected.auc),
+            ("Calibration slope", own.slope, corrected.slope),
+            ("Brier score", own.brier, corrected.brier),
+        ):
+            yield {
+                "Figure": name,
+                "Corrected": estimate(after, plain_text),
+                "Apparent": number(apparent.value, plain_text),
+            }

@@ -1,6 +1,7 @@
 """Tables of whole models: their AUCs, and the tests between them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
@@ -164,40 +165,44 @@ def screen(outline: Outline) -> Iterator[Row]:
             }
 
 
-def calibration(outline: Outline) -> Iterator[Row]:
+def side_by_side(outline: Outline) -> Iterator[Row]:
+    for model in (model for model in outline.tabulated if model.cross_validated):
+        rows: dict[str, dict[Heading, Cell]] = defaultdict(dict)
+        for basis, figures in by_basis(model, learnt=True):
+            cells = {"Cases": number(figures.n), **({"AUC": auc(figures)} if model.traits.ranks else {})}
+            cells |= {name.capitalize(): metric(main_cutoff(model, figures), name) for name in RATES}
+            if found := figures.calibration:
+                cells["Calibration slope"] = estimate(found.slope, plain_text)
+                cells["Brier score"] = estimate(found.brier, number_text)
+            for name, cell in cells.items():
+                rows[name][basis.capitalize(), outline.ci] = cell
+        yield from ({"Model": named(outline, model), "Figure": name, **cells} for name, cells in rows.items())
+
+
+def calibration(outline: Outline, at_prevalence: bool = False) -> Iterator[Row]:
     for model in outline.scored:
-        if (found := model.lead.calibration) and (model.validated or not model.learns_scores):
+        figures = model.lead.at_prevalence if at_prevalence else model.lead
+        if figures and (found := figures.calibration) and (model.validated or not model.learns_scores):
+            ratio = found.observed_expected
             yield {
                 "Model": named(outline, model)._replace(below=auc_bases(model)[0].basis),
                 ("Brier score", outline.ci): estimate(found.brier, number_text),
+                ("Observed / expected", outline.ci): ratio and estimate(ratio, number_text),
                 ("Intercept", outline.ci): estimate(found.intercept, plain_text),
                 ("Slope", outline.ci): estimate(found.slope, plain_text),
+                "ICI": found.ici and estimate(found.ici, number_text),
             }
 
 
 def average_precision(outline: Outline) -> Iterator[Row]:
     for model in outline.with_auc:
         if found := model.lead.average_precision:
-            basis, figures = cutoff_bases(model)[0]
+            (basis, figures), own, stated = cutoff_bases(model)[0], auc_bases(model)[0].basis, model.lead.at_prevalence
+            at_stated = "AP", f"at {share_text(outline.study.prevalence)} prevalence"
             yield {
                 "Model": named(outline, model),
-                "Average precision": estimate(found, basis=auc_bases(model)[0].basis),
-                ("Precision", "at the main cutoff"): metric(main_cutoff(model, figures), "ppv", basis),
-                ("Recall", "at the main cutoff"): metric(main_cutoff(model, figures), "sensitivity", basis),
+                "AP": estimate(found, basis=own),
+                at_stated: stated and estimate(stated.average_precision, basis=own),
+                ("Precision", "main cutoff"): metric(main_cutoff(model, figures), "ppv", basis),
+                ("Recall", "main cutoff"): metric(main_cutoff(model, figures), "sensitivity", basis),
             }
-
-
-def subgroups(outline: Outline, model: Model) -> Iterator[Row]:
-    area_basis, rate_basis = auc_bases(model)[0].basis, cutoff_bases(model)[0].basis
-    for group in model.lead.subgroups:
-        cutoff, area = (
-            group.cutoffs[model.main_cutoff],
-            estimate(group.auc, index_text, area_basis, group.auc_approximate),
-        )
-        yield {
-            "Subgroup": f"{group.column} = {group.level}",
-            "Cases": number(group.n),
-            "Positive": number(group.positive),
-            ("AUC", outline.ci): area if model.traits.ranks else None,
-            **{(name.capitalize(), outline.ci): metric(cutoff, name, rate_basis) for name in RATES},
-        }

@@ -3,10 +3,22 @@
 from collections.abc import Iterator
 from functools import partial
 
-from roc_report.report.digits import DASH, Show, count_text, index_text, number_text, points_text, share_text, signed
-from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, number
+from roc_report.report.digits import (
+    DASH,
+    Show,
+    count_text,
+    index_text,
+    number_text,
+    plain_text,
+    points_text,
+    share_text,
+    signed,
+)
+from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, named, number
 from roc_report.report.outline import Outline
+from roc_report.report.wording import joined
 from roc_report.results.study import ClassSummary, Predictor
+from roc_report.stats.estimate import Estimate
 
 TOO_FEW = "with so few cases, a summary would give their values away"
 FIGURES: dict[str, tuple[str, Show]] = {
@@ -90,6 +102,18 @@ def levels(outline: Outline) -> Iterator[Row]:
     return (row for each in outline.results.predictors if each.levels for row in _characteristic(outline, each))
 
 
+def derived(outline: Outline) -> Iterator[Row]:
+    return ({"Column": each.name, "Is": each.expression} for each in outline.study.derived)
+
+
+def filled(outline: Outline) -> Iterator[Row]:
+    for model in outline.models:
+        for column, count in (model.imputation.filled if model.imputation else {}).items():
+            if model.imputation and count:
+                cells = {"Predictor": column, "Filled by": model.imputation.method}
+                yield {"Model": named(outline, model), **cells, "Values filled": number(count)}  # type: ignore[dict-item]
+
+
 def checks(outline: Outline) -> Iterator[Row]:
     for check in outline.results.checks:
         result = {True: "passed", False: "failed", None: "no verdict"}[check.passed]
@@ -114,15 +138,28 @@ def changes(outline: Outline) -> Iterator[Row]:
 
 def runs(outline: Outline) -> Iterator[Row]:
     for run in reversed(outline.results.history.runs if outline.results.history else []):
-        changed = [name for name, flag in (("config", run.config_changed), ("data", run.data_changed)) if flag]
+        flags = {"config": run.config_changed, "data": run.data_changed, "method": run.method_changed}
+        changed = joined(name for name, flag in flags.items() if flag)
         for model in run.models:
+            earlier = model.at_earlier_cutoff
             yield {
-                "Date": Cell(run.date[:10], f"{' and '.join(changed)} changed" if changed else ""),
-                "Cases": number(run.used),
-                "Prevalence": number(run.prevalence, share_text),
+                "Date": Cell(run.date[:10], f"{changed} changed" * bool(changed)),
+                "Cases": number(run.used)._replace(below=f"{share_text(run.prevalence)} positive"),
                 "Model": model.name,
                 ("AUC", outline.ci): estimate(model.auc),
-                "Positive if": model.call,
-                "Sensitivity": number(model.sensitivity, share_text, "undefined in that run"),
-                "Specificity": number(model.specificity, share_text, "undefined in that run"),
+                "Positive if": Cell(model.call, order=model.threshold),
+                "Sensitivity": estimate(
+                    Estimate(model.sensitivity, model.sensitivity_low, model.sensitivity_high), share_text
+                ),
+                "Specificity": estimate(
+                    Estimate(model.specificity, model.specificity_low, model.specificity_high), share_text
+                ),
+                ("At the earlier cutoff", "sens. / spec."): earlier
+                and Cell(
+                    f"{share_text(earlier.sensitivity)} / {share_text(earlier.specificity)}",
+                    "",
+                    True,
+                    earlier.sensitivity,
+                ),
+                "PSI": None if model.psi is None else number(model.psi, plain_text),
             }

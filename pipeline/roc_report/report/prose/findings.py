@@ -3,13 +3,18 @@
 import re
 from itertools import pairwise
 
-from roc_report.report.digits import count_text, index_text, p_clause, plain_text, share_text
+from roc_report.report.digits import count_text, exact_text, index_text, number_text, p_clause, plain_text, share_text
 from roc_report.report.outline import Outline, auc_bases, cutoff_bases, in_matrices, main_cutoff
 from roc_report.report.wording import counted, joined, marked, sentence
 from roc_report.results.models import Model
 from roc_report.stats.estimate import ChiSquare
 
-FITTED_BY = {"maximum_likelihood": "maximum likelihood", "firth": "Firth’s penalised likelihood"}
+FITTED_BY = {
+    "maximum_likelihood": "maximum likelihood",
+    "firth": "Firth’s penalised likelihood",
+    "ridge": "ridge-penalised likelihood",
+    "lasso": "lasso-penalised likelihood",
+}
 
 
 def chi_square(test: ChiSquare) -> str:
@@ -46,6 +51,25 @@ def classes(outline: Outline) -> str:
         f"class is {described(study.negative_name, study.negative_labels)}, with {rows.negative:,}. The prevalence, "
         f"the share of cases that are positive, is {share_text(rows.prevalence)}{_by_part(outline)}."
     )
+
+
+def weights(outline: Outline) -> str:
+    study, parts = outline.study, []
+    if study.weight:
+        parts.append(
+            f"Each row is weighted by {study.weight}, so that the figures describe the population it stands for."
+        )
+    if follow_up := study.follow_up:
+        parts.append(
+            f"Positive means the event by {follow_up.time} = {exact_text(follow_up.horizon)}. "
+            f"{counted(follow_up.followed, 'case')} reached that horizon without it, and {follow_up.censored:,} were "
+            "censored before it. The others are weighted up to stand for those, by at most "
+            f"{number_text(follow_up.largest_weight)} times. That assumes that censoring is unrelated to risk; "
+            "competing events are not allowed for."
+        )
+    if parts:
+        parts.append("Numbers of cases count rows; rates are weighted, and a matrix’s cells are sums of weights.")
+    return " ".join(parts)
 
 
 def _by_part(outline: Outline) -> str:
@@ -135,15 +159,28 @@ def subgroups(outline: Outline, model: Model) -> str:
 def fit(outline: Outline, model: Model) -> str:
     if (found := model.fit) is None:
         return ""
-    names = "minimum", "lower quartile", "median", "upper quartile", "maximum"
-    residuals = ", ".join(map("{} {}".format, names, map(plain_text, found.deviance_residuals.values())))
-    cases, iterations = counted(model.apparent.n, "case"), counted(found.iterations, "iteration")
-    parts = [
-        f"Fitted to {cases} by {FITTED_BY[found.method]}, in {iterations}.",
-        f"The residual deviance is {found.deviance:,.2f} on {counted(found.df_residual, 'degree')} of freedom, against "
-        f"a null deviance of {found.null_deviance:,.2f} on {found.df_null:,}; the AIC is {found.aic:,.2f}.",
-        f"Deviance residuals: {residuals}.",
-    ]
+    parts = [f"Fitted to {counted(model.apparent.n, 'case')} by {FITTED_BY[found.method]}"]
+    if found.lambda_ is None:
+        names = "minimum", "lower quartile", "median", "upper quartile", "maximum"
+        residuals = ", ".join(map("{} {}".format, names, map(plain_text, found.deviance_residuals.values())))
+        parts.append(
+            f"in {counted(found.iterations, 'iteration')}. The residual deviance is {found.deviance:,.2f} on "
+            f"{counted(found.df_residual, 'degree')} of freedom, against a null deviance of {found.null_deviance:,.2f} "
+            f"on {found.df_null:,}; the AIC is {found.aic:,.2f}. Deviance residuals: {residuals}."
+        )
+    else:
+        kept = sum(bool(term.value) for term in found.coefficients[1:])
+        parts.append(
+            f"with lambda = {number_text(found.lambda_)}, {'chosen by inner folds' if found.tuned else 'as stated'}. "
+            f"It keeps {kept:,} of {counted(len(found.coefficients) - 1, 'coefficient')}. The residual deviance is "
+            f"{found.deviance:,.2f}, against a null deviance of {found.null_deviance:,.2f}."
+        )
+    if found.r2_nagelkerke is not None:
+        parts.append(
+            f"Nagelkerke’s R² is {index_text(found.r2_nagelkerke)}, and McFadden’s {index_text(found.r2_mcfadden)}."
+        )
+    if found.hosmer_lemeshow:
+        parts.append(f"Hosmer and Lemeshow’s test gives {chi_square(found.hosmer_lemeshow)}.")
     if found.dropped:
         parts.append(f"Dropped as redundant: {joined(found.dropped)}.")
     if found.firth_folds:
@@ -180,4 +217,23 @@ def history(outline: Outline) -> str:
         last = next((run for run in reversed(runs[1:]) if getattr(run, f"{what}_changed")), None)
         when = "with this run" if last is runs[-1] else f"with the run of {last.date[:10]}" if last else ""
         parts.append(f"The {what} last changed {when}." if last else f"The {what} {verb} not changed in any of them.")
+    if changed := next((run for run in reversed(runs[1:]) if run.method_changed), None):
+        parts.append(
+            f"The method of calculation changed with the run of {changed.date[:10]}, so figures from before and after "
+            "it do not compare exactly."
+        )
     return " ".join(parts)
+
+
+def earlier_cutoff(outline: Outline) -> str:
+    """What the rule that may be in use does to today's cases."""
+    runs, name = outline.results.history.runs if outline.results.history else [], outline.ranked[0].name
+    past = next((past for run in runs[-1:] for past in run.models if past.name == name), None)
+    if past is None or (earlier := past.at_earlier_cutoff) is None:
+        return ""
+    drift = "" if past.psi is None else f" The PSI of its scores against that run is {plain_text(past.psi)}."
+    return (
+        f"On this run’s cases, the last run’s rule for {marked(name)}, “{earlier.call}”, flags "
+        f"{share_text(earlier.flagged)} of all, with a sensitivity of {share_text(earlier.sensitivity)} and a "
+        f"specificity of {share_text(earlier.specificity)}.{drift}"
+    )

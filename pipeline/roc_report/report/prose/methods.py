@@ -2,16 +2,26 @@
 
 from collections.abc import Iterator
 
-from roc_report.report.digits import exact_text, share_text
+from roc_report.report.digits import count_text, exact_text, share_text
 from roc_report.report.outline import Outline
 from roc_report.report.prose.findings import FITTED_BY
+from roc_report.report.prose.sources import SOURCES
 from roc_report.report.wording import counted, joined, marked
 from roc_report.results.figures import Cutoff
 
+IMPUTED = {"median": "replaced by the median", "regression": "predicted by linear regression on the other predictors"}
+FIT_SOURCES = {"firth": " (Firth, 1993)", "ridge": " (Friedman et al., 2010)", "lasso": " (Friedman et al., 2010)"}
+
 
 def methods(outline: Outline) -> str:
-    steps = (_cases, _models, _screens, _fits, _cutoffs, _validation, _intervals, _tests, _extras, _software)
-    return " ".join(text for step in steps for text in step(outline))
+    steps = _cases, _models, _screens, _fits, _fit_figures, _cutoffs, _validation, _intervals, _tests, _extras, _parts
+    return " ".join(text for step in (*steps, _software) for text in step(outline))
+
+
+def references(outline: Outline) -> str:
+    """One line for each source that the paragraph cites."""
+    text = methods(outline)
+    return "\n".join(source for citation, source in SOURCES.items() if citation in text)
 
 
 def _shows(outline: Outline, *sections: str) -> bool:
@@ -42,6 +52,16 @@ def _cases(outline: Outline) -> Iterator[str]:
         yield "Each model used the cases with values in its columns, and each comparison those that both models had."
     if study.cluster:
         yield f"Cases with the same {study.cluster} were treated as one cluster ({rows.clusters or 0:,} in all)."
+    if study.weight:
+        yield f"Rows had the sampling weights in {study.weight}, with design-based variances (Lumley, 2004)."
+    if follow_up := study.follow_up:
+        yield (
+            f"The outcome was the event by {follow_up.time} = {exact_text(follow_up.horizon)}; for the "
+            f"{counted(follow_up.censored, 'case')} censored earlier, the others were weighted by the inverse of "
+            "their Kaplan-Meier probability of staying uncensored (Uno et al., 2007), with no competing events."
+        )
+    if study.derived:
+        yield f"{_subject('column', [each.name for each in study.derived])} derived from others by stated formulas."
 
 
 def _models(outline: Outline) -> Iterator[str]:
@@ -51,6 +71,19 @@ def _models(outline: Outline) -> Iterator[str]:
         yield f"{_subject('column', list(dict.fromkeys(columns)))} {treatment}."
     if learnt := [model.name for model in outline.models if model.direction_learnt and not model.screen]:
         yield f"Whether higher or lower values are positive was decided from the data for {joined(learnt)}."
+    others = [model for model in outline.models if model.traits.fitted and not model.fit]
+    for model in others:
+        yield f"The model {marked(model.name)} was {model.traits.treatment}, on {joined(model.columns)}."
+    if others and (version := outline.results.provenance.versions.get("scikit-learn")):
+        yield f"Fitting {'these' if others[1:] else 'it'} used scikit-learn {version} (Pedregosa et al., 2011)."
+    for method, how in IMPUTED.items():
+        if names := [
+            marked(each.name) for each in outline.models if each.imputation and each.imputation.method == method
+        ]:
+            yield (
+                f"For {joined(names)}, a missing number was {how} and a missing category given its commonest level, "
+                "as learnt in each training set without the outcome."
+            )
 
 
 def _screens(outline: Outline) -> Iterator[str]:
@@ -59,8 +92,9 @@ def _screens(outline: Outline) -> Iterator[str]:
     learnt = any(model.direction_learnt for model in outline.screened)
     yield f"A screen tried {counted(len(outline.screened), 'column')} one at a time{', in either direction' * learnt}."
     if _shows(outline, "screen"):
-        test = f"a Mann-Whitney test{' that allowed for the design' * outline.robust}"
-        yield f"Each was tested against an AUC of 0.5 by {test}, with the Benjamini-Hochberg adjustment."
+        test = f"a rank test (Mann and Whitney, 1947){' that allowed for the design' * outline.robust}"
+        adjusted = "adjusted for the false discovery rate (Benjamini and Hochberg, 1995)"
+        yield f"Each was tested against an AUC of 0.5 by {test}, {adjusted}."
     if any(screen.auc.value is not None for screen in outline.results.screens):
         yield "The screen was validated as a whole, with the best column picked from the training cases alone."
     yield "The figures of single columns make no allowance for their selection."
@@ -70,18 +104,32 @@ def _fits(outline: Outline) -> Iterator[str]:
     for method, name in FITTED_BY.items():
         if fits := [model for model in outline.fitted if model.fit and model.fit.method == method]:
             named = (marked(model.name) + f" (on {joined(model.terms)})" * (len(fits) < 5) for model in fits)
+            name += FIT_SOURCES.get(method, "")
             yield f"Logistic regression by {name} gave the model{'s' * (len(fits) > 1)} {joined(named)}."
     found = [model.fit for model in outline.fitted if model.fit]
     if any(fit.firth_folds and fit.method != "firth" for fit in found):
-        yield "Folds in which the classes separated used Firth’s fit."
-    if _shows(outline, "fit"):
-        used = {fit.method for fit in found}
-        if "maximum_likelihood" in used or ("firth" in used and outline.robust):
-            yield f"Odds ratios have Wald intervals{' from sandwich standard errors' * outline.robust}."
-        if "firth" in used and not outline.robust:
-            yield "Firth’s coefficients have profile-likelihood intervals."
-        if any(fit.terms for fit in found):
-            yield "A term with several coefficients was tested jointly by Wald’s test."
+        yield "Folds in which the classes separated used Firth’s fit (Firth, 1993)."
+    if any(fit.tuned for fit in found):
+        yield "Where no lambda was stated, inner folds chose it by deviance within every training set."
+
+
+def _fit_figures(outline: Outline) -> Iterator[str]:
+    found = [model.fit for model in outline.fitted if model.fit and _shows(outline, "fit")]
+    used = {fit.method for fit in found}
+    if "maximum_likelihood" in used or ("firth" in used and outline.robust):
+        yield f"Odds ratios have Wald intervals{' from sandwich standard errors' * outline.robust}."
+    if "firth" in used and not outline.robust:
+        yield "Firth’s coefficients have profile-likelihood intervals (Heinze and Schemper, 2002)."
+    if any(fit.terms for fit in found):
+        yield "A term with several coefficients was tested jointly by Wald’s test."
+    if any(fit.r2_nagelkerke is not None for fit in found):
+        test = " and a goodness-of-fit test (Hosmer and Lemeshow, 1980)" * any(fit.hosmer_lemeshow for fit in found)
+        yield f"Fit was described by R² (Nagelkerke, 1991){test}."
+    if resamples := sorted({fit.optimism.resamples for fit in found if fit.optimism}):
+        yield (
+            "The AUC, calibration slope and Brier score were corrected for optimism (Harrell et al., 1996) with "
+            f"{joined(map(count_text, resamples))} bootstrap resamples, each repeating the whole fit."
+        )
 
 
 def _cutoffs(outline: Outline) -> Iterator[str]:
@@ -104,6 +152,7 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
         yield "Probabilities were cut at the conventional 0.5."
     if rules := list(dict.fromkeys(cutoff.label for _, cutoff in cutoffs if cutoff.chosen)):
         other = not all(cutoff.chosen for _, cutoff in cutoffs)
+        rules += ["Youden, 1950"] * any(cutoff.rule == "youden" for _, cutoff in cutoffs)
         yield f"{'Other cutoffs' if other else 'Cutoffs'} were chosen from the data ({'; '.join(rules)})."
     if resampled := _resampled(outline):
         drawn = "of whole clusters" if outline.study.cluster else "stratified by class"
@@ -133,13 +182,17 @@ def _validation(outline: Outline) -> Iterator[str]:
 def _intervals(outline: Outline) -> Iterator[str]:
     used = {figures.auc_method for model in outline.with_auc for figures in (model.apparent, model.lead)}
     if used - {"score", None}:
-        whose = "Obuchowski’s" if outline.study.cluster else "DeLong’s"
+        source = "Obuchowski, 1997" if outline.study.cluster else "DeLong et al., 1988"
         refits = ", enlarged for refitting where cross-validated," * ("refitted" in used)
-        yield f"Areas under the ROC curve (AUC) have {whose} standard errors{refits} and intervals on the logit scale."
+        yield (
+            f"Areas under the ROC curve (AUC) have nonparametric standard errors ({source}){refits} and intervals on "
+            "the logit scale."
+        )
     if "score" in used:
-        yield "Where the variance of an AUC was zero, Newcombe’s score interval was used."
-    ratios = " and by the log method for ratios" * _shows(outline, "measures", "bands")
-    yield f"Intervals are Clopper-Pearson’s for proportions{ratios}{', on the effective sample size' * outline.robust}."
+        yield "Where the variance of an AUC was zero, a score interval was used (Newcombe, 2006)."
+    ratios = ", and ratios log-scale ones" * _shows(outline, "measures", "bands")
+    effective = ", on the effective sample size" * outline.robust
+    yield f"Proportions have exact intervals (Clopper and Pearson, 1934){ratios}{effective}."
 
 
 def _tests(outline: Outline) -> Iterator[str]:
@@ -154,22 +207,40 @@ def _tests(outline: Outline) -> Iterator[str]:
     if _shows(outline, "comparison", "discussion") and any(
         test.p is not None for pair in pairs for test in pair.mcnemar.values()
     ):
-        yield "Sensitivities and specificities were compared by McNemar’s test with continuity correction."
+        yield "Sensitivities and specificities were compared by a continuity-corrected paired test (McNemar, 1947)."
     if len(pairs) > 1:
-        yield "Holm’s correction was applied across the pairs, within each kind of test."
+        yield "Holm’s correction was applied across the pairs, within each kind of test (Holm, 1979)."
 
 
 def _extras(outline: Outline) -> Iterator[str]:
     leading = [model.lead for model in outline.models]
     if _shows(outline, "roc") and (partial := next((each.partial_auc for each in leading if each.partial_auc), None)):
         low, high = map(exact_text, partial.range)
-        yield f"Partial AUCs cover a {partial.focus} of {low} to {high}, with McClish’s standardization."
+        yield f"Partial AUCs cover a {partial.focus} of {low} to {high}, and were standardized (McClish, 1989)."
     if _shows(outline, "calibration"):
-        yield "Probabilities were assessed by the Brier score, the calibration intercept and slope, and net benefit."
-    if outline.study.prevalence is not None and _shows(outline, "measures"):
-        yield f"Predictive values were also computed for a prevalence of {share_text(outline.study.prevalence)}."
-    if _shows(outline, "subgroups") and (groups := [group.column for each in leading for group in each.subgroups]):
+        yield (
+            "Probabilities were assessed by the Brier score (Brier, 1950), observed over expected events, the "
+            "calibration intercept and slope, the integrated calibration index (Austin and Steyerberg, 2019) and "
+            "decision curves (Vickers and Elkin, 2006)."
+        )
+    if outline.study.prevalence is not None:
+        yield (
+            f"Cutoff rules that depend on the prevalence, and the figures so labelled, assume one of "
+            f"{share_text(outline.study.prevalence)}."
+        )
+
+
+def _parts(outline: Outline) -> Iterator[str]:
+    groups = [group.column for model in outline.models for group in model.lead.subgroups]
+    if _shows(outline, "subgroups") and groups:
         yield f"Results were broken down by {joined(dict.fromkeys(groups))}, at the overall cutoffs."
+    if _shows(outline, "bands") and any(model.lead.bands for model in outline.models):
+        yield "Scores were grouped into bands, each with its event rate, lift, cumulative gain and likelihood ratio."
+    if _shows(outline, "periods") and (timeline := outline.results.timeline):
+        yield (
+            f"Figures were computed for each {timeline.by} of {timeline.column}, and drift was measured by the "
+            f"population stability index against {timeline.reference}."
+        )
 
 
 def _software(outline: Outline) -> Iterator[str]:
