@@ -65,6 +65,13 @@ def test_labels_as_words_and_a_model_named_as_the_outcome():
     assert found.model("calls").lead.cutoffs[0].tp == ((B > 0) & (Y == 1)).sum()
 
 
+def test_a_direction_holds_for_every_score_and_names_keep_their_case():
+    found = evaluate(Y, {"A": 1 - P, "a": -B}, direction="lower").results
+    assert {model.name: model.lead.auc.value for model in found.models} == pytest.approx(
+        {"A": roc_auc_score(Y, P), "a": roc_auc_score(Y, B)}
+    )
+
+
 def test_models_can_be_restated_or_added():
     models = [{"predictor": "b", "direction": "lower"}, {"name": "both", "logistic": ["p", "b"]}]
     found = evaluate(Y, {"p": P, "b": -B}, models=models).results
@@ -106,6 +113,7 @@ def test_cluster_weight_and_time_as_arrays():
         (lambda: evaluate(Y, np.c_[1 - P, P]), r"predict_proba\(X\)\[:, 1\]"),
         (lambda: evaluate(Y, pd.DataFrame(np.c_[1 - P, P])), r"predict_proba\(X\)\[:, 1\]"),
         (lambda: evaluate(Y, {"m": len}), "one value for each case"),
+        (lambda: evaluate(Y, [P, B]), "Pass them by model"),
         (lambda: evaluate(Y, {}), "there are no scores"),
         (lambda: evaluate(Y + 1, P), "positive_class="),
         (lambda: evaluate(P, Y), "The true classes come first"),

@@ -50,18 +50,23 @@ def _width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
+def _show_table(rows: list[list[str]]) -> None:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    say("")
+    for row in rows:
+        cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        say(f"  {'  '.join(cells)}".rstrip())
+
+
 def show_results(results: "Results") -> None:
     from roc_report.report.site import check_tally
     from roc_report.report.wording import headline, leaderboard
 
     rows = [[" ".join(_harmless(cell).split()) for cell in row] for row in leaderboard(results, MOST_MODELS)]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    say(f"{results.title}: {results.rows.used:,} cases, {results.rows.positive:,} positive\n")
-    for row in rows:
-        say(
-            "  "
-            + "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-        )
+    say(f"{results.title}: {results.rows.used:,} cases, {results.rows.positive:,} positive")
+    # Side by side, the two halves would be wider than most terminals.
+    _show_table([row[:3] for row in rows])
+    _show_table([[row[0], *row[3:]] for row in rows])
     if more := len(results.models) - len(rows) + 1:
         say(f"  and {more:,} more in the report")
     for paragraph in headline(results).splitlines():

@@ -20,6 +20,9 @@ COLUMN_KEYS = (
     ("validation", "split_column"),
 )
 """Where a config names one column."""
+MODEL_KEYS = ("direction", "inclusive", "levels")
+"""A model's keys. As keywords they hold for every score."""
+BY_MODEL = 'Pass them by model: {"forest": p1, "boosting": p2}.'
 BOTH_CLASSES = "Pass the positive class's column alone: model.predict_proba(X)[:, 1]."
 
 
@@ -32,28 +35,34 @@ class Study(NamedTuple):
 def as_study(y: Any, scores: Any, positive_class: object, probabilities: bool, keys: Mapping[str, Any]) -> Study:
     config, table = dict(keys), _Columns()
     labels = table.aligned(y, "y")
-    for name, values in _by_name(scores, "scores", "score").items():
-        table.add(name, values, f"scores[{quoted(name)}]")
-    candidates = list(table.columns)
+    if isinstance(scores, list | tuple) and scores and np.ndim(scores[0]) and len(scores) != len(labels):
+        raise refuse("scores", f"this is a list of arrays. {BY_MODEL}")
+    names = {
+        table.add(name, values, f"scores[{quoted(name)}]"): name
+        for name, values in _by_name(scores, "scores", "score").items()
+    }
     config["outcome"] = table.add(config.get("outcome") or _name_of(y) or "outcome", labels.array, "y")
     config["positive_class"] = _positive(labels) if positive_class is None else positive_class
     described = _add_arrays(config, table)
-    if not (names := [name for name in candidates if name not in described]):
-        raise refuse("scores", 'there are no scores. Pass them by model: {"forest": p1, "boosting": p2}.')
-    own = list(config.get("models") or [])
-    replaced = [
-        value for model in own if isinstance(model, Mapping) for value in model.values() if isinstance(value, str)
+    if not set(names) - set(described):
+        raise refuse("scores", f"there are no scores. {BY_MODEL}")
+    own = config.get("models") or []
+    own = list(own) if isinstance(own, list | tuple) else [own]
+    restated = [text for model in own if isinstance(model, Mapping) for text in model.values() if isinstance(text, str)]
+    settings = {key: config.pop(key) for key in MODEL_KEYS if key in config}
+    probabilities = probabilities and "direction" not in settings
+    config["models"] = [
+        {"name": name, _kind(table.columns[column], labels, probabilities): column, **settings}
+        for column, name in names.items()
+        if column not in (*described, *restated)
     ]
-    kinds = {name: _kind(table.columns[name], labels, probabilities) for name in names if name not in replaced}
-    config["models"] = [{kind: name} for name, kind in kinds.items()] + own
-    notices = []
-    if taken := [name for name, kind in kinds.items() if kind == "probability"]:
-        text = (
-            f"The scores of {listed(taken)} lie within 0 to 1, so they are taken as probabilities. "
-            "If they are not, pass probabilities=False."
-        )
-        notices.append(Notice("taken_as_probabilities", None, text))
-    return Study(config, pd.DataFrame(table.columns), notices)
+    taken = [model["name"] for model in config["models"] if "probability" in model]
+    config["models"] += own
+    text = (
+        f"The scores of {listed(taken)} lie within 0 to 1, so they are taken as probabilities. "
+        "If they are not, pass probabilities=False."
+    )
+    return Study(config, pd.DataFrame(table.columns), [Notice("taken_as_probabilities", None, text)] if taken else [])
 
 
 class _Columns:
