@@ -13,7 +13,7 @@ from roc_report.stats.metrics import METRICS
 from roc_report.stats.rules import RULES, Rule
 
 ROOT = Path(__file__).parents[1]
-_SETTINGS = {"min_sensitivity": (0.7,), "min_specificity": (0.9,), "cost": (3.0, 1.0)}
+_SETTINGS = {"min_sensitivity": (0.7,), "min_specificity": (0.9,), "cost": (3.0, 1.0), "top": (0.2,)}
 EVERY_RULE = [
     Rule(name, _SETTINGS.get(name, ()))
     for name in dict.fromkeys([*RULES, *(name for name, metric in METRICS.items() if metric.maximizable)])
@@ -59,7 +59,7 @@ def leaves(node, path=""):
 
 def assert_alike(one, other, but=()):
     first, second = (
-        {path: leaf for path, leaf in leaves(each).items() if not set(path.split("/")) & set(but)}
+        {path: leaf for path, leaf in leaves(each).items() if not any(f"/{name}/" in f"{path}/" for name in but)}
         for each in (one, other)
     )
     near = partial(pytest.approx, rel=1e-7, abs=1e-9)

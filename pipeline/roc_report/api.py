@@ -90,10 +90,11 @@ def _prepare(config: "ConfigSource", data: "Frame | None", lacks_history: bool =
         raise refuse("data", "this takes a table in memory. Name a file with the config's key `dataset`.")
 
     from roc_report.config.loading import load
+    from roc_report.models.kinds import Config
     from roc_report.stages import check_plans
     from roc_report.stages.planning import plan
 
-    file, problems = load(config, with_frame=data is not None), Problems()
+    file, problems = load(config, Config, with_frame=data is not None), Problems()
     with problems.gathering():
         planned = plan(file, data)
     if lacks_history and not file.problems:

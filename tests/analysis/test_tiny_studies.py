@@ -118,9 +118,7 @@ def test_under_ten_in_a_class_no_difference_is_claimed():
     assert (pair.better, pair.approximate) == (None, True)
 
 
-@pytest.mark.parametrize(
-    ("few", "many", "approximate"), [(14, 14, True), (15, 45, False), (29, 90, True), (30, 900, False)]
-)
+@pytest.mark.parametrize(("few", "many", "approximate"), [(4, 4, True), (4, 900, True), (5, 5, False), (10, 90, False)])
 def test_an_interval_on_few_cases_is_called_approximate(few, many, approximate):
     assert run(classes(range(few), range(many)), X).models[0].lead.auc_approximate == approximate
 

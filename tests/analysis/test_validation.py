@@ -121,7 +121,11 @@ def test_copies_of_a_subject_add_no_certainty():
     once = run(data, *models, subgroups=["site"], validation="none")
     thrice = run(pd.concat([data] * 3), *models, subgroups=["site"], validation="none", cluster="subject")
     counts = ("n", "positive", "negative", "tp", "fp", "fn", "tn", "only_a", "only_b", "auc_method")
-    assert_alike(once.models[0].apparent, thrice.models[0].apparent, but=counts)
+    # Mann and Whitney's own variance gives way to one between clusters, which is close to it but not the same.
+    assert_alike(once.models[0].apparent, thrice.models[0].apparent, but=(*counts, "auc/p"))
+    assert stats.norm.isf(thrice.models[0].apparent.auc.p) == pytest.approx(
+        stats.norm.isf(once.models[0].apparent.auc.p), rel=0.02
+    )
     assert_alike(once.comparisons, thrice.comparisons, but=counts)
 
 

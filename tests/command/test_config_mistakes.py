@@ -36,7 +36,7 @@ MISTAKES = {
     "nesting": ("title: " + "[" * 30 + "]" * 30, "study.yaml:7: this is nested past the limit"),
     "aliases": (ALIASES, "with its aliases expanded, the config is past the limit"),
     "models": ("  - predictor: b\n" * limits.MODELS, "models has 201 items, past the limit of 200"),
-    "terms": (f"  - logistic: [{'a, ' * 501}]", "logistic has 501 items, past the limit of 500"),
+    "terms": (f"  - logistic: [{'a, ' * 501}]", "this fit is past the limit of 500 coefficients"),
     "folds": ("validation: {folds: 101}", "less than or equal to 100"),
 }
 # fmt: on

@@ -8,7 +8,7 @@ from roc_report.stats.cases import Cases
 
 
 def sizes(split, cases):
-    return Cases(cases.positive[split.row], split.weight).by_class(split.part, int(split.part.max()) + 1)
+    return split.entries(cases).by_class(split.part, split.parts)
 
 
 @given(st.integers(1, 60), st.integers(1, 60), st.integers(2, 12))

@@ -66,8 +66,9 @@ def run_report(
             say(f"roc-report {VERSION}")
         elif schema:
             from roc_report.config.schema import json_schema
+            from roc_report.models.kinds import Config
 
-            say(json_schema())
+            say(json_schema(Config))
         elif init:
             _init(init, sheet, outcome, positive_class, configs or [], output or Path())
         elif outcome or positive_class or sheet:

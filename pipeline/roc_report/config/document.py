@@ -40,6 +40,8 @@ def adopt(value: Any, depth: int = 0) -> Any:
     """A config given as Python objects, in the same form as a parsed one."""
     if depth > limits.CONFIG_DEPTH:
         raise refuse("config", f"it is nested more than {limits.CONFIG_DEPTH} deep. Flatten it.")
+    if callable(getattr(value, "fit", None)) and not hasattr(value, "columns"):
+        return value  # An estimator.
     if hasattr(value, "items"):
         return {adopt(key): adopt(item, depth + 1) for key, item in value.items()}
     if hasattr(value, "tolist"):

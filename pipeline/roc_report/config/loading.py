@@ -50,7 +50,7 @@ class ConfigFile:
 
     def public_text(self) -> str:
         """The config for the page: no comments, folders or query, any of which may hold a secret."""
-        shown = json.loads(json.dumps(self.written))
+        shown = json.loads(json.dumps(self.written, default=lambda estimator: type(estimator).__name__))
         shown.pop("notes", None)
         validation = shown.get("validation")
         for holder, key in ((shown, "dataset"), (shown, "templates"), (validation, "external")):
@@ -64,14 +64,15 @@ class ConfigFile:
 
     def sha256(self) -> str:
         """Of the settings, so comments and layout do not count."""
-        return hashlib.sha256(json.dumps(self.written, sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(self.written, sort_keys=True, default=repr).encode()).hexdigest()
 
 
 class _AsTyped(yaml.SafeDumper):
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
 
 
-def load(source: ConfigSource, with_frame: bool = False) -> ConfigFile:
+def load(source: ConfigSource, schema: type[Config], with_frame: bool = False) -> ConfigFile:
+    """`schema` is Config with the settings of every kind of model."""
     problems = Problems()
     if isinstance(source, Mapping):
         name, stem, folder, written = "config", "report", Path(), document.adopt(source)
@@ -84,7 +85,7 @@ def load(source: ConfigSource, with_frame: bool = False) -> ConfigFile:
     if with_frame and "dataset" not in written:
         written["dataset"] = {}
         getattr(written, "lines", {})["dataset"] = 1
-    config = _validate(written, name, problems)
+    config = _validate(written, schema, name, problems)
     return ConfigFile(config, tuple(problems.found), name, stem, folder, written)
 
 
@@ -101,18 +102,18 @@ def _read(path: Path) -> bytes:
     return content
 
 
-def _validate(written: dict[str, Any], name: str, problems: Problems) -> Config:
+def _validate(written: dict[str, Any], schema: type[Config], name: str, problems: Problems) -> Config:
     """Mends misspelt keys and drops what else is wrong, round by round, to see how much is left."""
     dropped = False
     for _ in range(limits.CONFIG_DEPTH):
         try:
-            return Config.model_validate(written)
+            return schema.model_validate(written)
         except ValidationError as failure:
             errors = [(_path(error), error) for error in failure.errors()]
         renamed = False
         for path, error in errors:
             if error["type"] == "extra_forbidden" and not dropped:
-                known = _known_keys(error)
+                known = _known_keys(schema, error)
                 remedy = suggestion(str(path[-1]), known)
                 problems.add(document.place_of(written, name, path), f"unknown key {quoted(path[-1])}. {remedy}")
                 meant = next((key for key in known if remedy == f'Did you mean "{key}"?'), None)
@@ -150,8 +151,7 @@ def _move(written: Any, path: KeyPath, new_key: str | None) -> None:
                 entries.setdefault(new_key, entry)
 
 
-def _known_keys(error: ErrorDetails) -> list[str]:
-    part: Any = Config
+def _known_keys(part: Any, error: ErrorDetails) -> list[str]:
     for step in _path(error)[:-1]:
         if isinstance(step, str) and step in part.model_fields:
             part = _part_within(part.model_fields[step].annotation)

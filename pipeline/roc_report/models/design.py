@@ -1,109 +1,187 @@
-"""A fit's terms as columns of numbers, with the words that let a reader rebuild them."""
+"""A fit's terms as columns of numbers. Levels and knots are learnt once, and then serve for any rows."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from itertools import product
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
 
-from roc_report import limits
 from roc_report.config.model import Term
-from roc_report.errors import refuse
-from roc_report.models.inputs import categories
-from roc_report.models.sample import Sample
-from roc_report.models.specs import ModelSpec
-from roc_report.stats.arrays import Floats
-from roc_report.stats.basis import spline_columns, spline_shares, spline_weights
-from roc_report.stats.table import quantiles
+from roc_report.dataset.labels import label_codes
+from roc_report.dataset.suitability import why_no_category
+from roc_report.errors import Problems, listed
+from roc_report.models.learner import Learner
+from roc_report.models.predictor import label_values
+from roc_report.models.sample import Columns, Sample
+from roc_report.results.study import Notice
+from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.basis import spline_columns, spline_knots, spline_weights
+
+SERIOUSLY_UNSEEN = 0.05
 
 
-class Column(NamedTuple):
-    name: str
-    values: Callable[[], Floats]
-    """Made on demand, so that one at a time is held beside the matrix."""
+@dataclass(frozen=True)
+class Factor:
+    """One column's part in a term."""
+
+    column: str
+    form: str = "column"
+    """column, log, category or spline."""
+    levels: tuple[str, ...] = ()
+    """The reference first."""
+    knots: tuple[float, ...] = ()
+    """Fewer than three give a straight line."""
+
+    @classmethod
+    def learn(cls, term: Term, column: str, is_category: bool, sample: Sample) -> "Factor":
+        if term.form == "spline":
+            knots = spline_knots(sample.numbers(column), sample.cases.weight, term.knots)
+            return cls(column, "spline", knots=tuple(knots.tolist()))
+        if term.form == "log" or not is_category:
+            return cls(column, "log" if term.form == "log" else "column")
+        labels = sample.data.labels(column)
+        reference = labels.find(term.reference) if term.reference else None
+        seen = np.flatnonzero(np.bincount(sample.codes(column) + 1)[1:]).tolist()
+        seen.sort(key=lambda code: code != reference)
+        return cls(column, "category", tuple(labels.names[code] for code in seen))
+
+    @property
+    def names(self) -> list[str]:
+        if self.form == "category":
+            return [f"{self.column}={level}" for level in self.levels[1:]]
+        curved = [f"spline({self.column}){number}" for number in range(1, len(self.knots) - 1)]
+        return [f"log({self.column})" if self.form == "log" else self.column, *curved]
+
+    def values(self, columns: Columns) -> Sequence[Floats]:
+        """NaN where the column is missing. A level that it has not seen counts as the reference."""
+        if self.form != "category":
+            return self.basis(columns.numbers(self.column))
+        codes, labels = columns.codes(self.column), columns.data.labels(self.column)
+        gaps = np.where(codes < 0, np.nan, 0)
+        return [gaps + (codes == labels.find(level)) for level in self.levels[1:]]
+
+    def basis(self, numbers: Floats) -> list[Floats]:
+        if len(self.knots) >= 3:
+            return [numbers, *spline_columns(numbers, np.array(self.knots))]
+        return [np.log(numbers) if self.form == "log" else numbers]
+
+    def unseen(self, columns: Columns) -> Flags:
+        known = label_values(columns, self.column, dict.fromkeys(self.levels, 1))
+        return np.isnan(known) & (columns.codes(self.column) >= 0)  # type: ignore[no-any-return]
+
+    def definitions(self) -> Iterator[str]:
+        column, knots = self.column, self.knots
+        if self.form == "log":
+            yield "log is the natural logarithm."
+        if self.levels:
+            yield (
+                f"{column}=level is 1 where {column} is that level, and 0 otherwise; the reference is {self.levels[0]}."
+            )
+        for name, weights in zip(self.names[1:], spline_weights(np.array(knots)) if knots[2:] else (), strict=False):
+            cubes = [(w, f"max({column} − {k:.15g}, 0)³") for w, k in zip(weights, knots, strict=True) if w]
+            yield f"{name} = ({signed_sum(cubes, 12)}) / {knots[-1] - knots[0]:.12g}²"
 
 
+@dataclass(frozen=True)
 class Design:
-    """Levels and knots come from the training rows alone."""
+    terms: dict[str, tuple[Factor, ...]]
+    """By name. A term's columns are the products of its factors' columns."""
 
-    def __init__(self, spec: ModelSpec, sample: Sample, training: Sequence[slice]) -> None:
-        self.sample, self.training, self.categories = sample, training, categories(spec, sample)
-        self.definitions: dict[str, None] = {}
-        self.constant: list[str] = []
-        self.unseen: set[str] = set()
-        """Columns with a level that only rows outside the training have."""
-        self.columns = [Column("intercept", lambda: np.ones(1))]
-        for term in spec.terms:
-            factors = [self._factor(term, column) for column in term.columns]
-            if len(self.columns) + prod(map(len, factors)) > limits.COEFFICIENTS + 1:
-                raise refuse(
-                    sample.data.place("models", spec.index),
-                    f"this fit is past the limit of {limits.COEFFICIENTS} coefficients. Use fewer terms or levels, "
-                    "or screen the columns with `each`.",
-                )
-            if not all(factors):
-                self.constant.append(term.name)
-            for parts in product(*factors):
-                self.columns.append(Column(":".join(part.name for part in parts), partial(_product, parts)))
-            if term.kind == "interaction":
-                self.definitions["a:b is a times b."] = None
+    @classmethod
+    def learn(cls, learner: Learner, sample: Sample) -> "Design":
+        terms: dict[str, tuple[Factor, ...]] = {}
+        for term in learner.spec.terms:
+            factors = tuple(Factor.learn(term, column, column in learner.categories, sample) for column in term.columns)
+            # A column may come twice, such as in numbers and as a category.
+            terms[term.name if term.name not in terms else f"{term.name} (term {len(terms) + 1})"] = factors
+        return cls(terms)
 
-    def matrix(self) -> Floats:
-        x = np.empty((len(self.columns), len(self.sample.row)))
-        for row, column in zip(x, self.columns, strict=True):
-            row[:] = column.values()
+    @property
+    def width(self) -> int:
+        """Its columns, less the intercept."""
+        return sum(prod(len(factor.names) for factor in factors) for factors in self.terms.values())
+
+    @cached_property
+    def names(self) -> list[tuple[str | None, str]]:
+        """Each column's term, and its own name."""
+        named = (
+            (term, ":".join(parts))
+            for term, factors in self.terms.items()
+            for parts in product(*(factor.names for factor in factors))
+        )
+        return [(None, "intercept"), *named]
+
+    @cached_property
+    def factors(self) -> list[Factor]:
+        return list(dict.fromkeys(factor for factors in self.terms.values() for factor in factors))
+
+    def values(self, columns: Columns) -> Iterator[Floats]:
+        """After the intercept's. One at a time, to spare memory."""
+        for factors in self.terms.values():
+            for parts in product(*(factor.values(columns) for factor in factors)):
+                yield reduce(np.multiply, parts)
+
+    def matrix(self, columns: Columns) -> Floats:
+        x = np.empty((len(self.names), len(columns)))
+        x[0] = 1
+        for row, values in zip(x[1:], self.values(columns), strict=True):
+            row[:] = values
         return x
 
-    def _factor(self, term: Term, column: str) -> list[Column]:
-        if term.kind == "log":
-            self.definitions["log is the natural logarithm."] = None
-            return [Column(term.name, lambda: np.log(self.sample.numbers(column)))]
-        if term.kind == "spline":
-            return self._spline(term, column)
-        if column in self.categories:
-            return self._indicators(column)
-        return [Column(column, partial(self.sample.numbers, column))]
+    def unseen(self, columns: Columns) -> dict[str, Flags]:
+        """By column, where there are any: the rows with a level that the training rows lacked."""
+        found = {factor.column: factor.unseen(columns) for factor in self.factors if factor.form == "category"}
+        return {column: rows for column, rows in found.items() if rows.any()}
 
-    def _indicators(self, column: str) -> list[Column]:
-        codes, names = self.sample.codes(column), self.sample.data.labels(column).names
-        seen = np.flatnonzero(sum(np.bincount(codes[rows], minlength=len(names)) for rows in self.training))
-        if np.count_nonzero(np.bincount(codes)) > len(seen):
-            self.unseen.add(column)
-        self.definitions[
-            f"{column}=level is 1 where {column} is that level, and 0 otherwise; the reference is {names[seen[0]]}."
-        ] = None
-        return [Column(f"{column}={names[code]}", partial(np.equal, codes, code)) for code in seen[1:]]
+    def without_columns(self) -> list[str]:
+        """What the training rows were too uniform to give."""
+        lines = [
+            f"the curved part of spline({f.column})" for f in self.factors if f.form == "spline" and not f.knots[2:]
+        ]
+        return [name for name, factors in self.terms.items() if not all(each.names for each in factors)] + lines
 
-    def _spline(self, term: Term, column: str) -> list[Column]:
-        values, weight = self.sample.numbers(column), self.sample.cases.weight
-        learnt = np.concatenate([values[rows] for rows in self.training])
-        if weight is None:
-            ordered, running = np.sort(learnt), np.arange(1.0, len(learnt) + 1)
-        else:
-            order = learnt.argsort()
-            ordered, running = learnt[order], np.concatenate([weight[rows] for rows in self.training])[order].cumsum()
-        knots = np.unique(quantiles(ordered, running, spline_shares(term.knots)))
-        columns = [Column(column, lambda: values)]
-        if len(knots) < 3:
-            self.constant.append(f"the curved part of {term.name}")
-            return columns
-        curved = zip(spline_columns(values, knots), spline_weights(knots), strict=True)
-        for number, (curve, weights) in enumerate(curved, 1):
-            columns.append(Column(f"{term.name}{number}", partial(np.asarray, curve)))
-            cubes = signed_sum(
-                [(w, f"max({column} − {k:.15g}, 0)³") for w, k in zip(weights, knots, strict=True) if w], 12
-            )
-            self.definitions[f"{columns[-1].name} = ({cubes}) / {knots[-1] - knots[0]:.12g}²"] = None
-        return columns
+    def definitions(self) -> list[str]:
+        lines = [line for factor in self.factors for line in factor.definitions()]
+        return list(dict.fromkeys(lines + ["a:b is a times b."] * any(len(each) > 1 for each in self.terms.values())))
 
 
-def _product(parts: Sequence[Column]) -> Floats:
-    values = parts[0].values()
-    for part in parts[1:]:
-        values = values * part.values()
-    return values
+def check_terms(learner: Learner, sample: Sample) -> None:
+    spec, problems = learner.spec, Problems()
+    for column in spec.columns:
+        if column in learner.categories and (finding := why_no_category(learner.used, column)):
+            problems.add(spec.place(), finding)
+    for position, term in enumerate(spec.terms):
+        [column, *_] = term.columns
+        with problems.gathering():
+            if term.reference:
+                place = spec.place(learner.key, position, "reference")
+                label_codes(sample.data.labels(column), [term.reference], column, place)
+            elif term.form in ("log", "spline"):
+                finding = (
+                    "which has no logarithm. Use the column as it is, or list the value under `missing` if it marks "
+                    "a gap."
+                )
+                sample.refuse_any(column, (sample.numbers(column) <= 0) & (term.form == "log"), finding)
+    problems.raise_any()
+
+
+def unseen_levels(name: str, design: Design, in_folds: Sequence[Design], test: Sample | None) -> list[Notice]:
+    found, ending = [], f"{name} scores them as the reference level."
+    if test and (unseen := design.unseen(test)):
+        count = test.cases.count(np.logical_or.reduce(list(unseen.values())))
+        text = (
+            f"{count:,} of the {test.cases.n:,} test cases have a level of {listed(unseen)} that the training rows "
+            "lack."
+        )
+        found.append(Notice("unseen_level", name, f"{text} {ending}", "fit", count > SERIOUSLY_UNSEEN * test.cases.n))
+    levels = {factor.column: len(factor.levels) for factor in design.factors if factor.levels}
+    others = (factor for other in in_folds if other is not design for factor in other.factors if factor.levels)
+    if rare := sorted({factor.column for factor in others if len(factor.levels) < levels[factor.column]}):
+        text = f"Some held-out cases have a level of {listed(rare)} that their training rows lack."
+        found.append(Notice("unseen_level", name, f"{text} {ending}", "fit"))
+    return found
 
 
 def signed_sum(terms: Sequence[tuple[float, str]], digits: int) -> str:

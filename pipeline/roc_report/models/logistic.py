@@ -1,76 +1,138 @@
-"""A logistic model: fitted on the training rows, and again without each fold."""
+"""`logistic`: a logistic regression on a list of terms."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field
 
-from roc_report.dataset.rows import Classes
-from roc_report.models.design import Design
+from roc_report import limits
+from roc_report.config.model import SweepingEntry, Terms
+from roc_report.errors import refuse
+from roc_report.models.design import Design, check_terms, unseen_levels
+from roc_report.models.fit_summary import fit_notices, summarize
+from roc_report.models.learner import Fitted, Learner, Refit, Refitter
+from roc_report.models.linear import LogisticFit, Solved
 from roc_report.models.sample import Sample
-from roc_report.models.scales import LogOdds, Scale
-from roc_report.models.scorer import Fold, Likelihood
-from roc_report.models.specs import ModelSpec
-from roc_report.stats.arrays import Floats, Ints
-from roc_report.stats.basis import condition, dependent, gram, log_odds
+from roc_report.models.scales import LogOdds
+from roc_report.results.models import Traits
+from roc_report.results.study import Notice
+from roc_report.stats.arrays import Floats
+from roc_report.stats.basis import dependent, log_odds
 from roc_report.stats.firth import firth
-from roc_report.stats.logistic import Regression, Sums, added, maximum_likelihood, spread
-from roc_report.stats.rules import Rule
-from roc_report.stats.search import table_for_search
-from roc_report.stats.table import ScoreTable, tabulate
+from roc_report.stats.logistic import BLOCK, Regression, Sums, maximum_likelihood
+from roc_report.stats.refits import refit_many
+from roc_report.workers import Workers
 
 
-class Logistic:
-    def __init__(self, spec: ModelSpec, sample: Sample, classes: Classes) -> None:
-        self.spec, self.sample = spec, sample
-        self.scale: Scale = LogOdds(inclusive=spec.entry.inclusive)
-        self.design = Design(spec, sample, [sample.training])
-        self._x, self.kept, self.to_raw = condition(self.design.matrix(), [sample.training])
-        problem = Regression(self._x, sample.cases, [sample.training])
-        self.ordinary = maximum_likelihood(problem)
-        self.penalized = self.ordinary.separated or spec.entry.penalty is not None
-        start = None if self.ordinary.separated else self.ordinary.beta
-        self.solution = firth(problem, start) if self.penalized else self.ordinary
-        self.learnt = len(self.kept) - 1
-        self.firth_folds: list[slice] = []
-        self.unseen = set(self.design.unseen)
-        # Kept by fold, so that a fold's fit starts from this one without a pass over the rows.
-        self._by_part = [
-            (part, replace(problem, spans=[part]).sums(self.solution.beta), gram(self._x, [part]))
-            for part in sample.folds or [sample.training]
-        ]
-        self.sums = added([sums for _, sums, _ in self._by_part])
-        self.spread = spread(problem, self.solution.beta, self.sums.information)
-        self.scores = log_odds(self._x, self.solution.beta, sample.parts)
+class LogisticEntry(SweepingEntry):
+    logistic: Terms | None = Field(default=None, description="The terms of a logistic fit, or `all`.")
+    penalty: Literal["firth"] | None = Field(default=None, description="Ask for Firth's fit.")
 
-    def tabulated(self) -> tuple[ScoreTable, Ints]:
-        # The design matrix is the largest thing held, and sorting needs the room.
-        del self._x
-        return tabulate(self.scores[self.sample.training], self.sample.cases[self.sample.training])
 
-    def fold(self, held_out: slice, rules: Sequence[Rule]) -> Fold:
-        training = [slice(0, held_out.start), slice(held_out.stop, len(self.sample.row))]
-        x, start, sums = self._without(held_out, training)
-        problem = Regression(x, self.sample.cases, training)
-        solution = None if self.penalized else maximum_likelihood(problem, start, sums)
-        if solution is None or solution.separated:
-            self.firth_folds.append(held_out)
-            solution = firth(problem, start)
-        table = None
-        if rules:
-            cases = self.sample.cases.without(held_out)
-            table = table_for_search(rules, log_odds(x, solution.beta, training), cases)
-        return Fold(log_odds(x, solution.beta, [held_out]), self.scale, table)
+class Logistic(Learner):
+    key, Settings = "logistic", LogisticEntry
+    traits = Traits(probabilities=True, fitted=True, treatment="a logistic regression")
 
-    def _without(self, held_out: slice, training: list[slice]) -> tuple[Floats, Floats | None, Sums | None]:
-        """The design for a fold's fit, with a start and its sums where the whole fit's will serve."""
-        others = [(sums, products) for part, sums, products in self._by_part if part != held_out]
-        has_knots = any(term.kind == "spline" for term in self.spec.terms)
-        if not has_knots and not dependent(np.sum([products for _, products in others], axis=0), 1e-8):
-            return self._x, self.solution.beta, added([sums for sums, _ in others])
-        design = Design(self.spec, self.sample, training)
-        self.unseen |= design.unseen
-        return condition(design.matrix(), training).x, None, None
+    def check(self, sample: Sample) -> None:
+        check_terms(self, sample)
+        if Design.learn(self, sample).width > limits.COEFFICIENTS:
+            raise refuse(
+                self.spec.place(),
+                f"this fit is past the limit of {limits.COEFFICIENTS} coefficients. Use fewer terms or levels, "
+                "or screen the columns with `each`.",
+            )
 
-    def likelihood(self) -> Likelihood:
-        return Likelihood(self.ordinary.deviance, len(self.kept), self.spread.design_df)
+    def fit(self, sample: Sample) -> LogisticFit:
+        design = Design.learn(self, sample)
+        x = design.matrix(sample)
+        centers = np.median(x[:, :: len(sample) // 1000 + 1], axis=1)
+        x[1:] -= centers[1:, None]
+        solved = Solved.of(x, sample, self.spec.entry.penalty == "firth")
+        coefficients, scale = (
+            solved.coefficients(solved.solution.beta, len(x)),
+            LogOdds(inclusive=self.spec.entry.inclusive),
+        )
+        degrees, is_firth = max(len(solved.basis.kept) - 1, 1), solved.solution is not solved.ordinary
+        return LogisticFit(scale, design, centers, coefficients, degrees, is_firth, solved)
+
+    def refitter(self, sample: Sample, whole: Refit) -> Refitter:
+        """While the design stays the same, each fit starts from the whole's, and small ones are made together."""
+        plain, fitted = super().refitter(sample, whole), whole.fitted
+        assert isinstance(fitted, LogisticFit) and fitted.solved
+        solved = fitted.solved
+        x, start, whole_sums = solved.basis.x, solved.solution.beta, solved.sums
+        has_knots = any(factor.form == "spline" for factor in fitted.design.factors)
+
+        def refit_of(beta: Floats, is_firth: bool = False) -> Refit:
+            coefficients = solved.coefficients(beta, len(fitted.coefficients))
+            scores = log_odds(x, beta, solved.problem.spans)
+            return Refit(replace(fitted, coefficients=coefficients, is_firth=is_firth, solved=None), scores)
+
+        def one(weight: Floats) -> Refit:
+            if not has_knots:
+                problem = replace(solved.problem, cases=replace(sample.cases, weight=weight))
+                sums = _training_sums(solved, problem, whole_sums)
+                lost = sums.information.diagonal() < 1e-9 * whole_sums.information.diagonal()
+                if not (lost.any() or dependent(sums.information, 1e-8)):
+                    if fitted.is_firth or (solution := maximum_likelihood(problem, start, sums)).separated:
+                        return refit_of(firth(problem, start, rough=True).beta, is_firth=True)
+                    return refit_of(solution.beta)
+            [anew] = plain(weight[None])
+            return anew._replace(fitted=replace(anew.fitted, solved=None))  # type: ignore[type-var]
+
+        def together(weights: Floats) -> list[Refit]:
+            betas, converged = refit_many(x, sample.cases.positive, weights, start)
+            return [
+                refit_of(beta) if done else one(weight)
+                for beta, done, weight in zip(betas, converged, weights, strict=True)
+            ]
+
+        is_small = len(sample) <= BLOCK and not (has_knots or fitted.is_firth)
+        return together if is_small else lambda weights: list(map(one, weights))
+
+    @property
+    def span(self) -> frozenset[object]:
+        found: set[object] = set()
+        for term in self.spec.terms:
+            names = [self.data.header_name(column) for column in term.columns]
+            if term.form == "interaction":
+                found.add(
+                    tuple(sorted(zip(names, (column in self.categories for column in term.columns), strict=True)))
+                )
+            elif term.form == "log":
+                found.add((names[0], "log"))
+            elif term.form == "spline":
+                found |= {names[0], (names[0], term.knots)}
+            elif term.columns[0] in self.categories:
+                found |= {names[0], *((names[0], form) for form in ("category", "log", 3, 4, 5, 6, 7))}
+            else:
+                found.add(names[0])
+        return frozenset(found)
+
+    def regressors(self, sample: Sample) -> Floats:
+        return Design.learn(self, sample).matrix(sample)
+
+    def describe(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> dict[str, Any]:
+        assert isinstance(whole.fitted, LogisticFit) and whole.table is not None
+        firth_folds = sum(refit.is_firth for refit in refits)
+        return {"fit": summarize(whole.fitted, whole.table, firth_folds, self.spec.config.confidence)}
+
+    def notices(self, sample: Sample, fitted: Fitted, refits: Sequence[Any], test: Sample | None) -> list[Notice]:
+        assert isinstance(fitted, LogisticFit)
+        unseen = unseen_levels(self.spec.name, fitted.design, [refit.design for refit in refits], test)
+        return fit_notices(self.spec.name, fitted, refits) + unseen
+
+
+def _training_sums(solved: Solved, training: Regression, whole: Sums) -> Sums:
+    """At the whole fit's coefficients. For a fold, its own rows' sums are taken off, with no pass over the others."""
+    cases, weight = solved.sample.cases, training.cases.weight
+    assert weight is not None
+    removed = (1 if cases.weight is None else cases.weight) - weight
+    rows = np.flatnonzero(removed)
+    if removed[rows].min(initial=0) < 0 or 2 * len(rows) > len(cases):
+        return training.sums(solved.solution.beta)
+    fold = Regression(training.x.take(rows, axis=1), replace(cases[rows], weight=removed[rows]), [slice(0, len(rows))])
+    return Sums._make(map(operator.sub, whole, fold.sums(solved.solution.beta)))

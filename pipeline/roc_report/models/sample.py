@@ -1,62 +1,56 @@
-"""The cases that models work on, arranged so that each fold, or the test set, is one run of rows."""
+"""Some rows of a dataset: all that a fitted model needs to score them and, with their classes, to learn from them."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from roc_report.dataset.data import Dataset
-from roc_report.dataset.rows import UsedRows
-from roc_report.stats.arrays import Flags, Floats, Ints
+from roc_report.stats.arrays import Flags, Floats, Ints, Selection
 from roc_report.stats.cases import Cases
-from roc_report.stats.splits import Split
 
 
-@dataclass(frozen=True)
-class Sample:
+@dataclass(frozen=True, eq=False)
+class Columns:
     data: Dataset
     row: Ints
-    """Of the dataset."""
-    cases: Cases
-    parts: list[slice]
-    """The folds; or the training part and the test set; or, with no validation, everything."""
-    has_test_set: bool
+    """Of the dataset. A row may come more than once."""
 
-    @classmethod
-    def arranged(cls, data: Dataset, used: UsedRows, split: Split | None, has_test_set: bool) -> "Sample":
-        if split is None:
-            return cls(data, used.row, used.cases, [slice(0, len(used.row))], False)
-        ends = [0, *split.part.searchsorted(np.arange(split.part[-1] + 1, dtype=split.part.dtype), "right").tolist()]
-        cases = replace(used.cases[split.row], weight=split.weight)
-        return cls(data, used.row[split.row], cases, [slice(*pair) for pair in pairwise(ends)], has_test_set)
+    def __len__(self) -> int:
+        return len(self.row)
 
-    @property
-    def training(self) -> slice:
-        """Where apparent figures come from."""
-        return self.parts[0] if self.has_test_set else slice(0, len(self.row))
-
-    @property
-    def judged(self) -> slice:
-        """Where validated figures come from."""
-        return self.parts[1] if self.has_test_set else slice(0, len(self.row))
-
-    @property
-    def folds(self) -> list[slice]:
-        return [] if self.has_test_set or len(self.parts) < 2 else self.parts
+    def of(self, values: Any) -> Any:
+        """These rows' part of an array that covers the whole dataset."""
+        return values if self._is_every_row else values[self.row]
 
     def numbers(self, column: str) -> Floats:
-        return self.data.numbers(column)[self.row]
+        return self.of(self.data.numbers(column))  # type: ignore[no-any-return]
 
     def codes(self, column: str) -> Ints:
-        return self.data.labels(column).codes[self.row]
+        return self.of(self.data.labels(column).codes)  # type: ignore[no-any-return]
+
+    def refuse_any(self, column: str, bad: Flags, finding: str, as_label: bool = False) -> None:
+        if bad.any():
+            row, data = int(self.row[bad].min()), self.data
+            value = data.labels(column).names[data.labels(column).codes[row]] if as_label else data.numbers(column)[row]
+            raise data.bad_cell(row, column, value, finding)
+
+    @cached_property
+    def _is_every_row(self) -> bool:
+        return len(self) == self.data.size and bool((np.diff(self.row) == 1).all())
+
+
+@dataclass(frozen=True, eq=False)
+class Sample(Columns):
+    cases: Cases
+
+    def __getitem__(self, rows: Selection) -> "Sample":
+        return Sample(self.data, self.row[rows], self.cases[rows])
 
     def where(self, rows: Flags | None) -> "Sample":
-        if rows is None:
-            return self
-        return replace(self, row=self.row[rows], cases=self.cases[rows], parts=narrowed(self.parts, rows))
+        return self if rows is None or rows.all() else self[rows]
 
-
-def narrowed(parts: list[slice], rows: Flags) -> list[slice]:
-    """Where the parts lie once only these rows are left."""
-    ends = np.cumsum([0, *(np.count_nonzero(rows[part]) for part in parts)]).tolist()
-    return [slice(*pair) for pair in pairwise(ends)]
+    def weighted(self, weight: Floats) -> "Sample":
+        """With these total weights in place of its own, less the rows that get none."""
+        return Sample(self.data, self.row, replace(self.cases, weight=weight)).where(weight > 0)

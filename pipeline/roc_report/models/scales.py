@@ -119,3 +119,14 @@ class LogOdds(Scale):
 
     def _shortened(self, cut: Cut, lower: float, upper: float) -> float | None:
         return super()._shortened(cut, lower, upper) if abs(cut.boundary) < 25 else None
+
+
+@dataclass(frozen=True)
+class Verdicts(Scale):
+    """Predicted classes, as 1 and 0. They have no threshold to show."""
+
+    def at(self, threshold: float) -> Cut:
+        return Cut(math.inf, threshold, False)
+
+    def call(self, cut: Cut, gap: Sequence[float] | None = None) -> str:
+        return f"{self.label} says so"

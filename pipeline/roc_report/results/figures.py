@@ -107,6 +107,8 @@ class Period:
     basis: str
     """A training period's figures are apparent ones, also beside a test set's."""
     auc_approximate: bool = False
+    ks: AnyEstimate | None = None
+    calibration: Calibration | None = None
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,8 @@ class Subgroup:
     auc: Measured | Undefined
     cutoffs: list[Cutoff]
     auc_approximate: bool = False
+    ks: AnyEstimate | None = None
+    calibration: Calibration | None = None
 
 
 @dataclass(frozen=True)

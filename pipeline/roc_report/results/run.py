@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 GENERATOR = "roc-report"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Results:
     generator: str = GENERATOR
     format_version: int = FORMAT_VERSION
@@ -46,6 +46,9 @@ class Results:
     timeline: Timeline | None = None
     ranked_on: str | None = None
     """Where the models' rows differ: a sentence on the rows that `ranking` rests on."""
+
+    def __repr__(self) -> str:
+        return f"<Results {self.title[:80]!r}: {self.rows.used:,} cases, {len(self.models):,} models>"
 
     @property
     def passed(self) -> bool:

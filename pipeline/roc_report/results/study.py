@@ -30,8 +30,6 @@ class LeftOut:
     negative: int
     other: int
     """Cases of neither class, or with no outcome."""
-    source: str | None = None
-    """The file, where there are two."""
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,5 @@ class Analysis:
     predictors: dict[str, Distribution]
     models: dict[str, ModelDrawings]
     """For each detailed model but a `predicted_class`."""
-    thresholds: dict[str, dict[str, Floats]] = field(default_factory=dict)
-    """On request: each detailed model's full table, by column. Its first and last threshold are infinite."""
     scores: dict[str, Scores] = field(default_factory=dict)
     """For each model in `models`. Only on request, as the tables are as long as the data."""

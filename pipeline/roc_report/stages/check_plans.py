@@ -6,7 +6,7 @@ from roc_report.config.checks import LATEST, LATEST_COMPLETE, SETTLED_BY_FITTING
 from roc_report.config.loading import ConfigFile
 from roc_report.config.schema import Config
 from roc_report.errors import Problems, quoted, suggestion
-from roc_report.models.specs import ModelSpec
+from roc_report.models.learner import ModelSpec
 
 Mistakes = Iterator[tuple[str, str]]
 """A check's key, and what is wrong with it. Only the first is reported, so each may take the earlier ones as passed."""
@@ -83,7 +83,7 @@ def _of_cutoff(entry: CheckEntry, spec: ModelSpec, config: Config) -> Mistakes:
     name, cutoffs = quoted(spec.name), {cutoff.text: cutoff for cutoff in spec.cutoffs}
     if entry.cutoff is None and len(cutoffs) > 1:
         yield "metric", f"{name} has several cutoffs. Say which with `cutoff`. {suggestion('', cutoffs)}"
-    text = spec.cutoffs[0].text if entry.cutoff is None else entry.rule(spec.entry.levels) or str(entry.cutoff)
+    text = spec.cutoffs[0].text if entry.cutoff is None else entry.rule(spec.levels) or str(entry.cutoff)
     if text not in cutoffs:
         yield "cutoff", f"{name} has no cutoff {quoted(text)}. {suggestion(text, cutoffs)}"
     rule = cutoffs[text].rule

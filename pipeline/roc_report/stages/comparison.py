@@ -1,30 +1,29 @@
-"""Models against each other, always on the rows that both have."""
+"""Models against each other, always on the cases that both have."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_report.models.kinds import span
-from roc_report.models.sample import Sample, narrowed
-from roc_report.models.specs import ModelSpec
-from roc_report.stages.evaluation import Evaluated, Standing
-from roc_report.stages.nesting import likelihood_ratio
-from roc_report.stages.preparation import Prepared
-from roc_report.stages.ranking import FEWEST_FOR_CLAIM
-from roc_report.stages.results import Comparison, McNemar, Notice
-from roc_report.stages.workers import Workers
-from roc_report.stats.arrays import Flags
+from roc_report.models.learner import Learner
+from roc_report.results.comparisons import Comparison, LikelihoodRatio, McNemar
+from roc_report.results.study import Notice
+from roc_report.stages.evaluation import Evaluated, RanksAndCalls
+from roc_report.stages.measures import FEWEST_FOR_CLAIM
+from roc_report.stats.arrays import Flags, Selection
 from roc_report.stats.auc import Areas, mean_of_folds, paired_areas, row_wins
 from roc_report.stats.cases import Cases
-from roc_report.stats.comparisons import auc_difference, mcnemar, paired_equality
+from roc_report.stats.comparisons import auc_difference, mcnemar, paired_difference, paired_equality
 from roc_report.stats.distributions import holm
 from roc_report.stats.estimate import ChiSquare, Measured, Undefined
 from roc_report.stats.table import tabulate
+from roc_report.validation.predictions import members
+from roc_report.validation.schemes import Scheme
+from roc_report.workers import Workers
 
 MOST_FOR_ALL_PAIRS = 12
 NESTED_ON_OWN_ROWS = "DeLong's test does not hold for nested fits that are judged on their own rows"
@@ -34,25 +33,21 @@ NO_VARIANCE = "the difference has no variance to test it by"
 
 
 class Pairing(NamedTuple):
-    pairs: list[tuple[int, int]]
-    larger: dict[tuple[int, int], int]
-    """For nested pairs."""
+    pairs: list[tuple[str, str]]
+    nested: dict[str, list[Learner]]
+    """By model: those that it is paired with and contains."""
     reference: str | None
 
     @classmethod
-    def of(cls, specs: Sequence[ModelSpec], prepared: Prepared) -> "Pairing":
-        pairs, reference = list(combinations(range(len(specs)), 2)), None
-        if len(specs) > MOST_FOR_ALL_PAIRS:
-            reference = prepared.file.config.reference or specs[0].name
-            pairs = [pair for pair in pairs if reference in (specs[pair[0]].name, specs[pair[1]].name)]
-        spans = [span(spec, prepared.sample) for spec in specs]
-        larger = {
-            (a, b): big
-            for a, b in pairs
-            for small, big in ((a, b), (b, a))
-            if spans[small] and spans[small] < spans[big]
-        }
-        return cls(pairs, larger, reference)
+    def of(cls, learners: Sequence[Learner], reference: str | None) -> "Pairing":
+        by_name = {learner.spec.name: learner for learner in learners}
+        reference = reference or (learners[0].spec.name if len(learners) > MOST_FOR_ALL_PAIRS else None)
+        pairs = [pair for pair in combinations(by_name, 2) if reference in (None, *pair)]
+        spans, nested = {name: learner.span for name, learner in by_name.items()}, defaultdict(list)
+        for smaller, larger in (*pairs, *(pair[::-1] for pair in pairs)):
+            if spans[smaller] and spans[smaller] < spans[larger]:
+                nested[larger].append(by_name[smaller])
+        return cls(pairs, nested, reference)
 
 
 class Compared(NamedTuple):
@@ -61,129 +56,128 @@ class Compared(NamedTuple):
     notices: list[Notice]
 
 
-class _Ground(NamedTuple):
-    """The terms on which some models meet."""
+def _shared(models: Sequence[RanksAndCalls]) -> tuple[Selection, list[Selection]]:
+    """The entries that all these models have: among the scheme's, and among each one's own."""
+    if not (masks := [each.among for each in models if each.among is not None]):
+        return slice(None), [slice(None)] * len(models)
+    shared = reduce(np.logical_and, masks)
+    return shared, [shared if each.among is None else shared[each.among] for each in models]
 
-    gaps: frozenset[bytes]
-    """Their patterns of missing rows."""
-    within_folds: bool
 
-
-class _Meetings:
-    """AUCs and their covariances. Models that meet on the same ground share one matrix."""
+class PairedAreas:
+    """The AUCs and covariances of sets of models. Sets that are judged on the same entries share one matrix."""
 
     def __init__(
-        self, standings: dict[int, Standing], meetings: Sequence[Sequence[int]], sample: Sample, workers: Workers
+        self, models: dict[str, RanksAndCalls], sets: Sequence[Sequence[str]], scheme: Scheme, workers: Workers
     ) -> None:
-        self.standings = standings
-        self.gaps = {
-            i: np.packbits(each.present).tobytes() for i, each in standings.items() if each.present is not None
-        }
-        gathered: dict[_Ground, set[int]] = defaultdict(set)
-        for members in meetings:
-            gathered[self.ground(members)].update(members)
-        self.seats = {ground: sorted(members) for ground, members in gathered.items()}
+        self.models, self.scheme, self.workers = models, scheme, workers
+        self.gaps = {name: np.packbits(each.among).tobytes() for name, each in models.items() if each.among is not None}
+        gathered: dict[Any, dict[str, None]] = defaultdict(dict)
+        for names in sets:
+            gathered[self._entries_key(names)].update(dict.fromkeys(names))
+        self.names = {key: list(names) for key, names in gathered.items()}
+        self.areas = dict(zip(self.names, workers.map(self._measure, list(self.names)), strict=True))
 
-        def of_ground(ground: _Ground) -> Areas | None:
-            return _areas([standings[index] for index in self.seats[ground]], ground.within_folds, sample, workers)
+    def within_folds(self, names: Sequence[str]) -> bool:
+        return self.scheme.fold is not None and any(self.models[name].degrees for name in names)
 
-        self.areas = dict(zip(self.seats, workers.map(of_ground, list(self.seats)), strict=True))
-
-    def ground(self, members: Sequence[int]) -> _Ground:
-        refitted = any(self.standings[index].learnt for index in members)
-        return _Ground(frozenset(self.gaps[index] for index in members if index in self.gaps), refitted)
-
-    def of(self, members: Sequence[int]) -> tuple[Areas, list[int]] | None:
-        """These models' areas, and how much each learnt. None where their shared rows lack a class."""
-        ground = self.ground(members)
-        if (areas := self.areas[ground]) is None:
+    def of(self, names: Sequence[str]) -> tuple[Areas, list[int]] | None:
+        """These models' areas, and how much each learnt. None where their shared cases lack a class."""
+        if (areas := self.areas[key := self._entries_key(names)]) is None:
             return None
-        seats = [self.seats[ground].index(index) for index in members]
-        chosen = Areas(areas.values[seats], areas.covariance[np.ix_(seats, seats)])
-        return chosen, [self.standings[index].learnt for index in members]
+        at = [self.names[key].index(name) for name in names]
+        return Areas(areas.values[at], areas.covariance[np.ix_(at, at)]), [self.models[name].degrees for name in names]
+
+    def _entries_key(self, names: Sequence[str]) -> tuple[frozenset[bytes], bool]:
+        return frozenset(self.gaps[name] for name in names if name in self.gaps), self.within_folds(names)
+
+    def _measure(self, key: tuple[frozenset[bytes], bool]) -> Areas | None:
+        models = [self.models[name] for name in self.names[key]]
+        shared, own = _shared(models)
+        cases, levels = self.scheme.judged.cases[shared], [each.level[at] for each, at in zip(models, own, strict=True)]
+
+        def among(rows: Selection) -> Areas:
+            part = cases[rows]
+            return paired_areas(
+                self.workers.map(lambda level: row_wins(*tabulate(level[rows], part), part), levels), part
+            )
+
+        fold = self.scheme.fold
+        folds: Any = members(fold[shared]).values() if key[1] and fold is not None else [slice(None)]
+        found = [among(rows) for rows in folds if cases[rows].has_both]
+        return mean_of_folds(found) if found else None
 
 
-def compare(models: Sequence[Evaluated], pairing: Pairing, prepared: Prepared, workers: Workers) -> Compared:
-    confidence, sample = prepared.file.config.confidence, prepared.sample
-    standings = {index: model.standing for index, model in enumerate(models) if model.standing}
-    curves = [index for index in standings if models[index].spec.kind != "predicted_class"]
-    curve_pairs = [pair for pair in pairing.pairs if set(pair) <= set(curves)]
-    meetings = _Meetings(standings, [*curve_pairs, *[curves] * (len(curves) > 2)], sample, workers)
-
-    def of_pair(pair: tuple[int, int]) -> Comparison:
-        a, b = (models[index] for index in pair)
-        ratio, big = None, pairing.larger.get(pair)
-        if big is not None:
-            ratio = likelihood_ratio(models[sum(pair) - big], models[big], prepared)
-        difference: Measured = Undefined(
-            reason=NO_CURVE if "predicted_class" in (a.spec.kind, b.spec.kind) else ONE_CLASS
-        )
-        if pair in curve_pairs and (found := meetings.of(pair)):
-            difference = auc_difference(*found, confidence)
-        reason = getattr(difference, "reason", None if difference.p is not None else NO_VARIANCE)
-        if big is not None and models[big].model.validated is None and difference.se:
-            difference, reason = Measured(difference.value), NESTED_ON_OWN_ROWS
-        cases, calls, within_folds = sample.cases[:0], {}, False
-        if a.standing and b.standing:
-            shared = _shared([a.standing.present, b.standing.present])
-            rows = slice(None) if shared is None else shared
-            cases, within_folds = sample.cases[sample.judged][rows], meetings.ground(pair).within_folds
-            calls = _mcnemar(a.standing.called[rows], b.standing.called[rows], cases)
-        few = min(cases.units) < FEWEST_FOR_CLAIM
-        return Comparison(
-            a.spec.name,
-            b.spec.name,
-            cases.n,
-            difference,
-            difference.p,
-            None,
-            within_folds,
-            few,
-            ratio,
-            calls,
-            None,
-            reason,
-        )
-
-    comparisons = _concluded(workers.map(of_pair, pairing.pairs), 1 - confidence)
-    overall = None
-    if len(curves) > 2 and all(each.reason != NESTED_ON_OWN_ROWS for each in comparisons):
-        overall = paired_equality(*found) if (found := meetings.of(curves)) else None
+def compare(
+    evaluated: Sequence[Evaluated], pairing: Pairing, scheme: Scheme, confidence: float, workers: Workers
+) -> Compared:
+    models = {one.model.name: one for one in evaluated}
+    curves = {name: one.judged for name, one in models.items() if one.judged and one.model.traits.ranks}
+    sets = [pair for pair in pairing.pairs if set(pair) <= curves.keys()]
+    areas = PairedAreas(curves, [*sets, *[list(curves)] * (len(curves) > 2)], scheme, workers)
+    found = workers.map(lambda pair: _pair(models[pair[0]], models[pair[1]], areas, confidence), pairing.pairs)
+    comparisons, overall = _concluded(found, scheme, 1 - confidence), None
+    if (
+        len(curves) > 2
+        and all(each.reason != NESTED_ON_OWN_ROWS for each in found)
+        and (every := areas.of(list(curves)))
+    ):
+        overall = paired_equality(*every)
     return Compared(comparisons, overall, [notice for each in comparisons if (notice := _notice(each))])
 
 
-def _shared(masks: Sequence[Flags | None]) -> Flags | None:
-    given = [mask for mask in masks if mask is not None]
-    return reduce(np.logical_and, given) if given else None
+def _pair(a: Evaluated, b: Evaluated, areas: PairedAreas, confidence: float) -> Comparison:
+    names = a.model.name, b.model.name
+    larger, smaller = (a, b) if names[1] in a.nested_tests else (b, a)
+    test = larger.nested_tests.get(smaller.model.name)
+    ratio = LikelihoodRatio(test.statistic, test.df, test.p, larger.model.name, test.p) if test else None
+    has_curves = set(names) <= areas.models.keys()
+    difference: Measured = Undefined(reason=ONE_CLASS if a.model.traits.ranks and b.model.traits.ranks else NO_CURVE)
+    if found := has_curves and areas.of(names):
+        difference = auc_difference(*found, confidence)
+    reason = getattr(difference, "reason", None if difference.p is not None else NO_VARIANCE)
+    if smaller.model.name in larger.nested_tests and larger.model.validated is None and difference.se:
+        difference, reason = Measured(difference.value), NESTED_ON_OWN_ROWS
+    cases, calls = areas.scheme.judged.cases[:0], {}
+    if a.judged and b.judged:
+        shared, (of_a, of_b) = _shared([a.judged, b.judged])
+        cases = areas.scheme.judged.cases[shared]
+        calls = {
+            "sensitivity": _mcnemar(a.judged.called[of_a], b.judged.called[of_b], cases, True, confidence),
+            "specificity": _mcnemar(~a.judged.called[of_a], ~b.judged.called[of_b], cases, False, confidence),
+        }
+    few = min(cases.effective_units) < FEWEST_FOR_CLAIM
+    return Comparison(
+        *names,
+        cases.n,
+        difference,
+        difference.p,
+        None,
+        has_curves and areas.within_folds(names),
+        few,
+        ratio,
+        calls,
+        None,
+        reason,
+        aucs=tuple(found[0].values.tolist()) if found else None,
+    )
 
 
-def _areas(standings: Sequence[Standing], within_folds: bool, sample: Sample, workers: Workers) -> Areas | None:
-    cases, levels = sample.cases[sample.judged], [each.level for each in standings]
-    runs = sample.folds if within_folds else [slice(0, len(cases))]
-    if (shared := _shared([each.present for each in standings])) is not None:
-        cases, levels, runs = cases[shared], [level[shared] for level in levels], narrowed(runs, shared)
-
-    def of_run(run: slice) -> Areas:
-        part = cases[run]
-        each = map if within_folds else workers.map
-        return paired_areas(list(each(lambda level: row_wins(*tabulate(level[run], part), part), levels)), part)
-
-    found = workers.map(of_run, [run for run in runs if cases[run].has_both])
-    return mean_of_folds(found) if found else None
-
-
-def _mcnemar(a: Flags, b: Flags, cases: Cases) -> dict[str, McNemar]:
-    only_a, only_b, tests = a > b, b > a, {}
-    for name, members, size, right in (
-        ("sensitivity", cases.positive, cases.positives, (only_a, only_b)),
-        ("specificity", ~cases.positive, cases.negatives, (only_b, only_a)),
-    ):
-        for_a, for_b, p = mcnemar(right[0] & members, right[1] & members, cases)
-        tests[name] = McNemar((for_a - for_b) / size if size else None, for_a, for_b, p if size else None, False)
-    return tests
+def _mcnemar(a_right: Flags, b_right: Flags, cases: Cases, positive: bool, confidence: float) -> McNemar:
+    """Among the cases of one class."""
+    own, total = cases.positive if positive else ~cases.positive, cases.weight_sums[positive]
+    if not total:
+        return McNemar(None, 0, 0, None, False)
+    only_a, only_b = (a_right > b_right) & own, (b_right > a_right) & own
+    a, b = cases.total(a_right & own) / total, cases.total(b_right & own) / total
+    n, limits = (
+        cases.positives if positive else cases.negatives,
+        paired_difference(only_a, only_b, own, cases, confidence),
+    )
+    return McNemar(a - b, *mcnemar(only_a, only_b, cases), False, n, a, b, *limits)
 
 
-def _concluded(comparisons: list[Comparison], alpha: float) -> list[Comparison]:
+def _concluded(comparisons: list[Comparison], scheme: Scheme, alpha: float) -> list[Comparison]:
     """Holm's correction within each kind of test, and what may be claimed after it."""
     by_auc = holm([each.p for each in comparisons])
     by_ratio = holm([each.likelihood_ratio.p if each.likelihood_ratio else None for each in comparisons])
@@ -193,28 +187,36 @@ def _concluded(comparisons: list[Comparison], alpha: float) -> list[Comparison]:
     }
     concluded = []
     for index, (each, p_holm, ratio_p) in enumerate(zip(comparisons, by_auc, by_ratio, strict=True)):
-        level, ratio = -1 if each.approximate else alpha, each.likelihood_ratio
-        leader = each.a if (each.difference.value or 0) > 0 else each.b
-        better = leader if p_holm is not None and p_holm < level else None
-        if ratio and ratio_p is not None:
-            ratio, fits_better = replace(ratio, p_holm=ratio_p), ratio_p < level
-            # The likelihood ratio sees only the training rows, so held-out cases that show harm overrule it.
-            if better in (None, ratio.larger) or (each.within_folds and not fits_better):
-                better = ratio.larger if fits_better else None
+        level = -1 if each.approximate else alpha
         calls = {
-            name: replace(test, differs=(p := by_calls[name][index]) is not None and p < level)
+            name: replace(test, p_holm=(p := by_calls[name][index]), differs=p is not None and p < level)
             for name, test in each.mcnemar.items()
         }
-        each = replace(each, decided_by="likelihood_ratio" if ratio and better in (None, ratio.larger) else "auc")
-        concluded.append(replace(each, p_holm=p_holm, likelihood_ratio=ratio, better=better, mcnemar=calls))
+        ratio = each.likelihood_ratio and replace(each.likelihood_ratio, p_holm=ratio_p or 0.0)
+        concluded.append(_decided(replace(each, p_holm=p_holm, likelihood_ratio=ratio, mcnemar=calls), scheme, level))
     return concluded
 
 
+def _decided(pair: Comparison, scheme: Scheme, level: float) -> Comparison:
+    """The likelihood ratio sees only the training rows: a test set overrules it, and folds must not contradict it."""
+    difference, ratio = pair.difference.value or 0, pair.likelihood_ratio
+    leader = pair.a if difference > 0 else pair.b
+    by_auc = leader if pair.p_holm is not None and pair.p_holm < level else None
+    if ratio is None or scheme.independent or (by_auc not in (None, ratio.larger) and ratio.p_holm < level):
+        return replace(pair, better=by_auc)
+    holds_up = leader == ratio.larger or difference == 0 or pair.reason == NESTED_ON_OWN_ROWS
+    return replace(
+        pair, better=ratio.larger if ratio.p_holm < level and holds_up else None, decided_by="likelihood_ratio"
+    )
+
+
 def _notice(pair: Comparison) -> Notice | None:
-    if pair.likelihood_ratio and not pair.leading_ratio:
-        larger = pair.likelihood_ratio.larger
-        text = f"{larger} adds terms to {pair.better}, yet does worse on held-out cases. Those terms do not carry over."
-        return Notice("worse_when_held_out", larger, text, "comparison", serious=True)
+    if (ratio := pair.likelihood_ratio) and pair.better not in (None, ratio.larger):
+        text = (
+            f"{ratio.larger} adds terms to {pair.better}, yet does worse on held-out cases. Those terms do not carry "
+            "over."
+        )
+        return Notice("worse_when_held_out", ratio.larger, text, "comparison", serious=True)
     if pair.p == 1 and pair.difference.se is None:
         text = f"{pair.a} and {pair.b} rank their shared cases alike, so their AUCs cannot differ there."
         return Notice("same_ranking", pair.a, text, "comparison")

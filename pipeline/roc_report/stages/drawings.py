@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from roc_report.config.cutoffs import number_text
+from roc_report.config.schema import Config
+from roc_report.models.cutoffs import Choice
 from roc_report.models.scales import Cut, Scale
+from roc_report.results.figures import Figures
+from roc_report.results.models import Model
 from roc_report.stages.analysis import (
     EXPLORED,
     THRESHOLD_COLUMNS,
@@ -16,20 +21,20 @@ from roc_report.stages.analysis import (
     Curves,
     Distribution,
     Histogram,
+    ModelDrawings,
     RiskDrawings,
     Sweep,
 )
-from roc_report.stages.ranking import Ranking
-from roc_report.stages.results import Figures
 from roc_report.stats import curves as shapes
 from roc_report.stats.arrays import Floats
-from roc_report.stats.auc import mean_of_folds, table_areas
+from roc_report.stats.auc import score_areas
 from roc_report.stats.calibration import RiskBins
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import Confusion
 from roc_report.stats.density import densities, drawn_range
 from roc_report.stats.metrics import METRICS
 from roc_report.stats.table import ScoreTable
+from roc_report.validation.predictions import Predictions, Ranking
 
 MOST_BARS = 12
 SWEPT = ("sensitivity", "specificity", "false_positive_rate", "false_negative_rate", "accuracy")
@@ -69,16 +74,46 @@ def distribution(table: ScoreTable, scale: Scale, thresholds: Sequence[float] = 
     return Distribution(Axis(low, high, log), x, positive, negative, outside=int(outside))
 
 
+def of_model(
+    model: Model,
+    scale: Scale,
+    choices: Sequence[Choice],
+    resampled: dict[int, Floats],
+    own: Predictions,
+    lead: Predictions,
+    config: Config,
+) -> ModelDrawings:
+    cuts, confidence = [choice.cut for choice in choices], config.confidence
+    spread = distribution((lead.whole or lead).ranking.table, scale, [cut.threshold for cut in cuts])
+    apparent = validated = curves(own.ranking, model.apparent, confidence)
+    if model.validated and lead.ranking is not own.ranking:
+        validated = curves(lead.ranking, model.validated, confidence)
+    # A fit's probabilities look right on its own rows, however wrong they are.
+    log_odds = scale.log_odds(lead.scores) if model.validated or not model.traits.fitted else None
+    cases, prevalence = lead.ranking.cases, config.prevalence
+    return ModelDrawings(
+        spread,
+        apparent,
+        validated if model.validated else None,
+        sweep(own.ranking.table, scale, spread.axis, cuts),
+        {at: histogram(thresholds) for at, thresholds in resampled.items() if at < len(model.apparent.cutoffs)},
+        None if log_odds is None else risks(log_odds, cases, confidence),
+        None if log_odds is None or not prevalence else risks(log_odds, cases.at_prevalence(prevalence), confidence),
+    )
+
+
 def curves(ranking: Ranking, figures: Figures, confidence: float) -> Curves:
-    x, y = shapes.roc_curve(ranking.tables)
-    inflation = 1.0
-    if figures.auc.se and (ranking.learnt or ranking.cases.cluster is not None):
+    table, cases = ranking.table, ranking.cases
+    x, y = shapes.roc_curve(table)
+    sizes = np.array(cases.effective_sizes, dtype=np.float64)
+    if figures.auc.se and (ranking.degrees or cases.cluster is not None):
         # The band widens as the AUC's own interval did for clusters and refitting.
-        plain = mean_of_folds([table_areas(table) for table in ranking.tables]).covariance[0, 0]
-        inflation = max(figures.auc.se**2 / plain, 1) if plain > 0 else 1
-    sizes = figures.negative / inflation, figures.positive / inflation
-    band = Band(*shapes.roc_band(x, y, sizes, confidence))
-    return Curves(Curve(x, y), band, Curve(*shapes.precision_recall_curve(ranking.tables)))
+        plain = score_areas(table, ranking.level, replace(cases, cluster=None)).covariance[0, 0]
+        sizes /= max(figures.auc.se**2 / plain, 1) if plain > 0 else 1
+    band = Band(*shapes.roc_band(x, y, tuple(sizes), confidence))
+    prevalence = table.positives / cases.weight_sum
+    gains = Curve(prevalence * y + (1 - prevalence) * x, y) if figures.bands else None
+    return Curves(Curve(x, y), band, Curve(*shapes.precision_recall_curve(table)), gains)
 
 
 def metric_values(confusion: Confusion, names: Sequence[str]) -> dict[str, Floats]:
@@ -104,17 +139,18 @@ def histogram(thresholds: Floats) -> Histogram:
 def risks(log_odds: Floats, cases: Cases, confidence: float) -> RiskDrawings:
     bins = RiskBins.of(log_odds, cases)
     risk, observed, low, high = bins.groups(confidence)
-    smooth = Curve(*bins.smooth())
+    smooth = bins.smoothed()
     reach = float(bins.table.quantiles(bins.table.fn, 0.95))
     top = 1.0 if max(reach, smooth.x[-1]) > 0.5 else 1.5 * max(reach, float(smooth.x[-1]))
     thresholds, benefit, everyone = bins.decision_curve(top)
     return RiskDrawings(
-        smooth,
+        Curve(smooth.x, smooth.y),
         Curve(risk, observed),
         Band(risk, low, high),
         Histogram(*bins.histogram(top)),
         Curve(thresholds, benefit),
         Curve(thresholds, everyone),
+        Band(*smooth.band(confidence)),
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from roc_report.models.cutoffs import Choice
 from roc_report.models.scales import Cut, Scale
 from roc_report.results.models import GridPoint
 from roc_report.stages.analysis import (
@@ -13,7 +14,6 @@ from roc_report.stages.analysis import (
     Axis,
     Distribution,
 )
-from roc_report.stages.cutoffs import Choice
 from roc_report.stages.drawings import metric_values
 from roc_report.stats.density import round_numbers
 from roc_report.stats.estimate import finite

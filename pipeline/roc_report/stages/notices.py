@@ -1,141 +1,215 @@
-"""What a careful colleague would point out about a model, in plain words."""
+"""What a careful colleague would point out, in plain words. Each doubt about a model is one entry in DOUBTS."""
 
-import numpy as np
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from roc_report.errors import listed
-from roc_report.models.logistic import Logistic
-from roc_report.models.sample import Sample
+from roc_report.models.learner import Learner
+from roc_report.results.models import Model
+from roc_report.results.study import Notice
+from roc_report.stages.division import Division
+from roc_report.stages.measures import FEWEST_FOR_CLAIM
 from roc_report.stages.preparation import Prepared
-from roc_report.stages.ranking import FEWEST_FOR_CLAIM
-from roc_report.stages.results import Fit, Model, Notice
-from roc_report.stats.arrays import Floats
+from roc_report.stats.estimate import Estimate
+from roc_report.stats.shortfalls import shortfalls
+from roc_report.validation.predictions import Grouping, Predictions, members
 
-EVENTS_PER_COEFFICIENT = 10
 SERIOUS_LOSS = 0.1
+LARGE_FALL = 0.1
+"""Of an AUC, or of a subgroup's sensitivity or specificity."""
 
 
-def of_model(model: Model, sample: Sample, prepared: Prepared, lead_scores: Floats) -> list[Notice]:
-    name, found = model.name, []
+class Evidence(NamedTuple):
+    model: Model
+    lead: Predictions
+    learner: Learner
+    division: Division
+    subgroups: list[Grouping]
 
-    def add(code: str, text: str, about: str, serious: bool = False) -> None:
-        found.append(Notice(code, name, text, about, serious))
 
-    everyone, cases = prepared.sample.cases, sample.cases
-    if lost := everyone.n - cases.n:
+class Doubt(NamedTuple):
+    code: str
+    text: str
+    """Follows the model's name."""
+    about: str
+    serious: bool = True
+
+
+def _missing_rows(seen: Evidence) -> Iterator[Doubt]:
+    everyone = seen.division.everyone
+    if (usable := seen.learner.usable(everyone)) is not None and (lost := everyone.cases[~usable]).n:
         text = (
-            f"{name} leaves out {lost:,} of {everyone.n:,} cases for missing values "
-            f"({everyone.positives - cases.positives:,} positive, {everyone.negatives - cases.negatives:,} negative)."
+            f"leaves out {lost.n:,} of {everyone.cases.n:,} cases for missing values "
+            f"({lost.positives:,} positive, {lost.negatives:,} negative)."
         )
-        add("missing_rows", text, "data", lost > SERIOUS_LOSS * everyone.n)
-    auc, main = model.apparent.auc.value, model.apparent.cutoffs[model.main_cutoff]
-    if auc is not None and auc < 0.5 and model.kind != "logistic":
-        other, clear = "higher" if model.direction == "lower" else "lower", (model.apparent.auc.high or 0) < 0.5
+        serious = lost.n > SERIOUS_LOSS * everyone.cases.n
+        can_impute = serious and "impute" in seen.learner.Settings.model_fields
+        yield Doubt(
+            "missing_rows", text + " To keep them, set `impute: median` or `regression`." * can_impute, "data", serious
+        )
+
+
+def _reversed(seen: Evidence) -> Iterator[Doubt]:
+    model, traits = seen.model, seen.model.traits
+    auc, main = model.apparent.auc, model.apparent.cutoffs[model.main_cutoff]
+    if auc.value is not None and auc.value < 0.5 and not traits.fitted:
+        other, clear = "higher" if model.direction == "lower" else "lower", (auc.high or 0) < 0.5
         finding = "runs the other way" if clear else "leans the other way, though perhaps by chance"
-        remedy = f"If that is expected, set `direction: {other}`." if model.kind == "predictor" else (
-            "They may be the probabilities of the other class.")  # fmt: skip
-        add("reversed", f"{name} {finding}: {other} values go with the positive class. {remedy}", "roc", clear)
+        remedy = f"If that is expected, set `direction: {other}`."
+        if traits.probabilities:
+            remedy = "They may be the probabilities of the other class."
+        yield Doubt("reversed", f"{finding}: {other} values go with the positive class. {remedy}", "roc", clear)
     elif model.on_test_set and (model.lead.auc.high or 1) < 0.5:
-        text = f"{name} runs the other way in the test set. Check that its columns and labels mean the same there."
-        add("reversed", text, "roc", True)
-    if model.kind == "predicted_class" and main.tp * main.tn < main.fp * main.fn:
-        add("reversed", f"{name} does worse than chance: its labels may be the other way round.", "errors", True)
-    if (auc in (0, 1) and model.lead.auc.value in (0, 1)) or (auc is None and main.fp + main.fn == 0):
+        text = "runs the other way in the test set. Check that its columns and labels mean the same there."
+        yield Doubt("reversed", text, "roc")
+    if not traits.ranks and main.tp * main.tn < main.fp * main.fn:
+        yield Doubt("reversed", "does worse than chance: its labels may be the other way round.", "errors")
+
+
+def _perfect(seen: Evidence) -> Iterator[Doubt]:
+    model, main = seen.model, seen.model.apparent.cutoffs[seen.model.main_cutoff]
+    if {model.apparent.auc.value, model.lead.auc.value} <= {0, 1} or not (model.traits.ranks or main.fp + main.fn):
         text = (
-            f"{name} separates the classes perfectly. Unless the sample is tiny, that often means a leak: "
+            "separates the classes perfectly. Unless the sample is tiny, that often means a leak: "
             "check that it was not derived from the outcome, or recorded after it."
         )
-        add("perfect", text, "roc", True)
-    if model.validated is None and prepared.validation.kind != "none":
-        text = f"{name} has too few cases left to be validated, so its figures are apparent ones and may flatter it."
-        add("not_validated", text, "comparison", True)
+        yield Doubt("perfect", text, "roc")
+
+
+def _thinly_judged(seen: Evidence) -> Iterator[Doubt]:
+    model, scheme, ranking = seen.model, seen.division.schemes[0], seen.lead.ranking
+    if model.validated is None and scheme.record.kind != "none":
+        text = "has too few cases left to be validated, so its figures are apparent ones and may flatter it."
+        yield Doubt("not_validated", text, "comparison")
     elif model.validated is None and model.learns_scores:
-        add(
-            "not_validated",
-            f"{name} is judged on the cases that it learnt from, which flatters it.",
-            "comparison",
-            True,
-        )
-    if (fewest := min(model.lead.positive, model.lead.negative)) < FEWEST_FOR_CLAIM <= _fewest_judged(prepared):
-        add(
-            "few_events",
-            f"{name} is judged on only {fewest} cases of one class. Read it as a rough guide.",
-            "roc",
-            True,
-        )
-    unranked = sum(cases[fold].n for fold in sample.folds if not cases[fold].has_both)
-    if unranked and model.validated and model.learns_scores:
+        yield Doubt("not_validated", "is judged on the cases that it learnt from, which flatters it.", "comparison")
+    if (fewest := min(model.lead.positive, model.lead.negative)) < FEWEST_FOR_CLAIM <= min(scheme.judged.cases.units):
+        yield Doubt("few_events", f"is judged on only {fewest} cases of one class. Read it as a rough guide.", "roc")
+    folds = [] if ranking.fold is None else [ranking.cases[rows] for rows in members(ranking.fold).values()]
+    if unranked := sum(fold.n for fold in folds if not fold.has_both):
         text = (
-            f"{name} has a cross-validated AUC from only {cases.n - unranked:,} of its {cases.n:,} cases: "
+            f"has a cross-validated AUC from only {model.lead.n - unranked:,} of its {model.lead.n:,} cases: "
             "the others are in folds that hold one class, and so have no AUC."
         )
-        add("one_class_folds", text, "comparison", unranked > SERIOUS_LOSS * cases.n)
-    for cutoff in model.apparent.cutoffs:
+        yield Doubt("one_class_folds", text, "comparison", unranked > SERIOUS_LOSS * model.lead.n)
+
+
+def _tied_cutoffs(seen: Evidence) -> Iterator[Doubt]:
+    for cutoff in seen.model.apparent.cutoffs:
         if cutoff.ties:
             others = listed(("an end of the range" if tie is None else f"{tie:.6g}" for tie in cutoff.ties), str)
-            text = f"For {name}, other cutoffs do just as well ({cutoff.label}): {others}. The most sensitive is used."
-            add("tied_cutoffs", text, "errors")
-    if model.kind == "probability" and (certain := np.count_nonzero((lead_scores == 0) | (lead_scores == 1))):
+            text = f"has other cutoffs that do just as well ({cutoff.label}): {others}. The most sensitive is used."
+            yield Doubt("tied_cutoffs", text, "errors", False)
+
+
+def _is_beyond(estimate: Estimate | None, factor: float) -> bool:
+    """Whether it is off 1 by this factor, and its interval excludes 1."""
+    if estimate is None or estimate.value is None or estimate.low is None or estimate.high is None:
+        return False
+    return not (1 / factor < estimate.value < factor or estimate.low <= 1 <= estimate.high)
+
+
+def _miscalibrated(seen: Evidence) -> Iterator[Doubt]:
+    model, found = seen.model, seen.model.lead.calibration
+    if found is None or (model.traits.fitted and not model.validated):
+        return
+    faults, ratio, slope = [], found.observed_expected, found.slope
+    if ratio and _is_beyond(ratio, 1.5):
+        faults.append(f"there are {ratio.value:.2g} times as many positive cases as they predict")
+    if _is_beyond(slope, 1.7) and (model.lead.auc.low or 0) > 0.5:
+        faults.append(
+            f"they are too {'extreme' if (slope.value or 0) < 1 else 'timid'} (calibration slope {slope.value:.2g})"
+        )
+    if faults:
+        where = " in the test set" if model.on_test_set else " on held-out cases" * model.traits.fitted
+        yield Doubt(
+            "miscalibrated",
+            f"gives probabilities that are far off{where}: {', and '.join(faults)}. Do not read them as risks.",
+            "calibration",
+        )
+    if model.traits.elsewhere and (
+        certain := seen.lead.ranking.cases.count((seen.lead.scores == 0) | (seen.lead.scores == 1))
+    ):
         text = (
-            f"{name} is exactly 0 or 1 in {certain:,} of the rows. Such a value counts in the Brier score and every "
+            f"is exactly 0 or 1 for {certain:,} of the cases. Such a value counts in the Brier score and every "
             "other figure, but has no log-odds for the calibration intercept and slope."
         )
-        add("certain_probabilities", text, "calibration")
-    return found
+        yield Doubt("certain_probabilities", text, "calibration", False)
 
 
-def _fewest_judged(prepared: Prepared) -> int:
-    return min(prepared.sample.cases[prepared.sample.judged].units)
+def _falls_in_test(seen: Evidence) -> Iterator[Doubt]:
+    model = seen.model
+    earlier = model.cross_validated if model.traits.flexible else model.apparent
+    if not (model.on_test_set and earlier) or earlier.auc.value is None or model.lead.auc.value is None:
+        return
+    fall, error = earlier.auc.value - model.lead.auc.value, math.hypot(earlier.auc.se or 0, model.lead.auc.se or 0)
+    if fall >= max(LARGE_FALL, 1.645 * error):
+        text = (
+            f"falls from an AUC of {earlier.auc.value:.3f} on the training rows ({earlier.basis}) to "
+            f"{model.lead.auc.value:.3f} in the test set. It is overfitted, or the test cases are of another kind."
+        )
+        yield Doubt("test_set_fall", text, "roc")
+
+
+def _weak_subgroups(seen: Evidence) -> Iterator[Doubt]:
+    """Each level against its column's others, with Bonferroni's allowance for all the looks taken."""
+    model, groups, cases = seen.model, seen.model.lead.subgroups, seen.lead.ranking.cases
+    if not groups:
+        return
+    called, alpha = seen.lead.calls[model.main_cutoff], (1 - seen.learner.spec.config.confidence) / (2 * len(groups))
+    for metric, own, right in (("sensitivity", cases.positive, called), ("specificity", ~cases.positive, ~called)):
+        for grouping in seen.subgroups:
+            codes = seen.lead.sample.of(grouping.codes)
+            rows = own & (codes >= 0)
+            for code, share, others, p in shortfalls(right[rows], codes[rows], cases[rows], LARGE_FALL):
+                if p < alpha:
+                    text = (
+                        f"has a {metric} of {share:.0%} where {grouping.column} is {grouping.names[code]}, against "
+                        f"{others:.0%} at its other levels ({model.lead.basis} calls at the main cutoff)."
+                    )
+                    yield Doubt("weak_subgroup", text, "subgroups")
+
+
+DOUBTS: list[Callable[[Evidence], Iterator[Doubt]]] = [
+    _missing_rows,
+    _reversed,
+    _perfect,
+    _thinly_judged,
+    _tied_cutoffs,
+    _miscalibrated,
+    _falls_in_test,
+    _weak_subgroups,
+]
+
+
+def of_model(model: Model, lead: Predictions, learner: Learner, prepared: Prepared) -> list[Notice]:
+    seen = Evidence(model, lead, learner, prepared.division, prepared.subgroups)
+    doubts = (doubt for entry in DOUBTS for doubt in entry(seen))
+    return [Notice(code, model.name, f"{model.name} {text}", about, serious) for code, text, about, serious in doubts]
 
 
 def of_study(prepared: Prepared) -> list[Notice]:
-    found = []
-    for reason, positive, negative, other, lost in prepared.used.excluded:
-        if lost:
-            total = positive + negative + other
-            text = f"{total:,} of {prepared.used.read:,} cases are left out because {reason}."
-            found.append(Notice("missing_rows", None, text, "data", total > SERIOUS_LOSS * prepared.used.read))
-    sample = prepared.sample
-    for column in prepared.file.config.subgroups:
-        if ungrouped := sample.cases.count(sample.codes(column) < 0):
-            text = f"{column} is missing for {ungrouped:,} of {sample.cases.n:,} cases, which are in no subgroup of it."
+    found, read, everyone = [], prepared.used.read, prepared.division.everyone
+    for each in prepared.used.excluded:
+        if each.lost:
+            total = each.positive + each.negative + each.other
+            text = f"{total:,} of {read:,} cases are left out because {each.reason}."
+            found.append(Notice("missing_rows", None, text, "data", total > SERIOUS_LOSS * read))
+    for grouping in prepared.subgroups:
+        if ungrouped := everyone.cases.count(everyone.of(grouping.codes) < 0):
+            text = (
+                f"{grouping.column} is missing for {ungrouped:,} of {everyone.cases.n:,} cases, which are in no "
+                "subgroup of it."
+            )
             found.append(Notice("missing_rows", None, text, "subgroups"))
-    if (fewest := _fewest_judged(prepared)) < FEWEST_FOR_CLAIM:
-        unit = "case" if prepared.sample.cases.cluster is None else "cluster"
+    scheme = prepared.division.schemes[0]
+    if (fewest := min((cases := scheme.judged.cases).effective_units)) < FEWEST_FOR_CLAIM:
+        unit = "cluster" if cases.cluster is not None else "case" if cases.sampling is None else "effective case"
         text = (
-            f"The smaller class has only {fewest} {unit}{'s' * (fewest != 1)}"
-            f"{' in the test set' * prepared.sample.has_test_set}. "
-            "Intervals are approximate, and no difference between models is claimed."
+            f"The smaller class has only {fewest} "
+            f"{unit}{'s' * (fewest != 1)}{' in the test set' * scheme.independent}. "
+            "Read the figures as a rough guide: no difference between models is claimed."
         )
         found.append(Notice("few_events", None, text, "comparison", True))
-    return found
-
-
-def of_fit(model: Logistic, fit: Fit) -> list[Notice]:
-    name, found = model.spec.name, []
-    if model.ordinary.separated:
-        text = f"In {name} the classes separate, wholly or in part, so no ordinary fit exists. Firth's fit is used."
-        found.append(Notice("separation", name, text, "fit", True))
-    elif fit.firth_folds and not model.penalized:
-        text = (
-            f"In {fit.firth_folds} of the {len(model.sample.folds)} folds, the training rows of {name} separate "
-            "the classes, so Firth's fit is used there."
-        )
-        found.append(Notice("separation", name, text, "fit"))
-    if fit.dropped:
-        text = f"{name} drops {listed(fit.dropped)}: constant, or already fixed by the terms before."
-        found.append(Notice("collinear", name, text, "fit"))
-    if model.unseen:
-        text = (
-            f"Some held-out cases have a level of {listed(sorted(model.unseen))} that their training rows lack. "
-            f"{name} scores them as the reference level."
-        )
-        found.append(Notice("unseen_level", name, text, "fit"))
-    cases = model.sample.cases[model.sample.training]
-    events = min(cases.positives, cases.negatives)
-    if events < EVENTS_PER_COEFFICIENT * model.learnt:
-        text = (
-            f"{name} fits {model.learnt} coefficient{'s' * (model.learnt > 1)} to {events:,} cases of the smaller "
-            f"class. With fewer than {EVENTS_PER_COEFFICIENT} for each, coefficients are unstable."
-        )
-        found.append(Notice("few_events", name, text, "fit"))
-    return found
+    return found + [Notice(code, None, text, "data", serious) for code, text, serious in prepared.used.remarks()]

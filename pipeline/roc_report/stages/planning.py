@@ -1,18 +1,28 @@
 """Hold the config against the data's header. This loads little, so that most mistakes are reported at once."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from roc_report.config.loading import ConfigFile
-from roc_report.config.schema import Config, ValidationPlan
+from roc_report.config.schema import Config
 from roc_report.dataset.data import INDEPENDENT, Dataset, Origin
 from roc_report.dataset.rows import Classes, Outcome
 from roc_report.errors import InputError, Problems, quoted, refuse, suggestion
-from roc_report.models.specs import KeyPath, ModelSpec, Planner, typed_columns
+from roc_report.models.learner import ModelSpec
+from roc_report.models.specs import Planner, typed_columns
 from roc_report.stages.check_plans import check_references
 
-if TYPE_CHECKING:
-    import pandas
+ROLES: tuple[tuple[str, ...], ...] = (
+    ("outcome",),
+    ("cluster",),
+    ("count",),
+    ("weight",),
+    ("follow_up", "time"),
+    ("time", "column"),
+    ("validation", "folds_column"),
+    ("validation", "split_column"),
+)
+"""The settings that name a column for the study itself, which `all` therefore leaves out."""
 
 
 class Plan(NamedTuple):
@@ -22,54 +32,62 @@ class Plan(NamedTuple):
 
 
 def outcome_of(config: Config) -> Outcome:
-    return Outcome(config.outcome, config.positive_class, config.negative_class, config.class_names)
+    return Outcome(
+        config.outcome,
+        config.positive_class,
+        config.negative_class,
+        config.class_names,
+        censored=bool(config.follow_up),
+    )
 
 
-def plan(file: ConfigFile, frame: "pandas.DataFrame | None") -> Plan:
+def plan(file: ConfigFile, frame: Any) -> Plan:
     config, problems = file.config, Problems(file.problems)
     with problems.gathering():
         planned = _plan(file, frame, problems)
         if not problems.found:
             return planned
-        # Misspelt labels belong in the same list of mistakes. Mostly the first rows show that there are none.
-        data, labels = planned.data, [*config.positive_class, *(config.negative_class or ()), *config.class_names]
-        if not data.main.starts_with_labels(data.require(config.outcome, file.place("outcome")), labels):
-            data.load(only=[config.outcome])
-            Classes.of(data, outcome_of(config))
+        # Misspelt labels belong in the same list of mistakes.
+        planned.data.require(config.outcome, file.place("outcome"))
+        Classes.of(planned.data, outcome_of(config))
     raise InputError(*problems.found)
 
 
-def study_columns(file: ConfigFile) -> list[tuple[str, KeyPath]]:
-    config, plan = file.config, file.config.validation
-    named: list[tuple[str | None, KeyPath]] = [
-        (getattr(config, key), (key,)) for key in ("outcome", "cluster", "count")
-    ]
-    if isinstance(plan, ValidationPlan):
-        named += [(getattr(plan, key), ("validation", key)) for key in ("folds_column", "split_column")]
-    named += [(column, ("subgroups", index)) for index, column in enumerate(config.subgroups)]
-    return [(column, path) for column, path in named if column and (column, path) != (INDEPENDENT, ("cluster",))]
+def _study_columns(config: Config) -> dict[tuple[Any, ...], str]:
+    found = {}
+    for path in ROLES:
+        setting: Any = getattr(config, path[0])
+        column = getattr(setting, path[1], None) if path[1:] else setting
+        if column and (path, column) != (("cluster",), INDEPENDENT):
+            found[path] = column
+    return found | {("subgroups", index): column for index, column in enumerate(config.subgroups)}
 
 
-def _plan(file: ConfigFile, frame: "pandas.DataFrame | None", problems: Problems) -> Plan:
-    config, named = file.config, study_columns(file)
+def _plan(file: ConfigFile, frame: Any, problems: Problems) -> Plan:
+    config, named = file.config, _study_columns(file.config)
     if config.templates and not (file.folder / config.templates).is_dir():
         problems.add(file.place("templates"), f"no folder {quoted(config.templates)}. Give a path from the config.")
+    if getattr(config.validation, "test_from", None) and not config.time:
+        problems.add(file.place("validation", "test_from"), "test_from needs dates. Add `time: {column: …}`.")
     origins = [Origin(config.dataset, file.folder, partial(file.place, "dataset"), frame)]
-    if isinstance(config.validation, ValidationPlan) and (external := config.validation.external):
+    if external := getattr(config.validation, "external", None):
         origins.append(Origin(external, file.folder, partial(file.place, "validation", "external")))
-    typed = [column for column, _ in named] + typed_columns(config.models)
-    data = Dataset(origins, file.place, typed, cluster=config.cluster)
+    data = Dataset(origins, file.place, [*named.values(), *typed_columns(config.models)], config.derive, config.cluster)
     reserved: dict[str, str] = {}
-    for column, path in named:
+    for path, column in named.items():
         with problems.gathering():
             name = data.require(column, file.place(*path))
-            if reserved.get(name) == "outcome":
+            if path != ("outcome",) and name == data.require(config.outcome, file.place("outcome")):
                 raise refuse(file.place(*path), f"{quoted(column)} is the outcome. Name another column here.")
-            if path[0] != "subgroups":
-                reserved[name] = str(path[0])
+            if path[0] in ("outcome", "follow_up"):
+                reserved |= dict.fromkeys([name, *data.inputs_of(column)], "outcome")
+            elif path[0] != "subgroups":
+                reserved.setdefault(name, path[0])
+    for column in config.derive:
+        with problems.gathering():
+            data.require(column, file.place("derive", column))
     data.check_keep(problems)
-    planner = Planner(file, data, reserved, problems)
-    specs = planner.specs()
+    specs = Planner(file, data, reserved, problems).specs()
     if not file.problems:
         check_references(file, specs, problems)
         names = [spec.name for spec in specs]

@@ -1,60 +1,115 @@
-"""Each column that a model uses, described by class."""
+"""Each column that a model uses, described by class, and by training and test rows."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from roc_report.models.sample import Sample
 from roc_report.models.scales import Scale
+from roc_report.results.study import ClassSummary, LevelCount, Notice, Predictor
 from roc_report.stages.analysis import Axis, Distribution
+from roc_report.stages.division import Division
 from roc_report.stages.drawings import distribution
-from roc_report.stages.results import ClassSummary, LevelCount, Predictor
 from roc_report.stats.arrays import Floats
 from roc_report.stats.cases import Cases
 from roc_report.stats.table import ScoreTable, tabulate
 
 FEWEST_SUMMARIZED = 6
 """From the mean, SD and quartiles of fewer cases, every value could be worked out."""
+FEWEST_FOR_SHIFT = 10
 
 
 class Profile(NamedTuple):
     summary: Predictor
     drawing: Distribution
+    notices: Sequence[Notice] = ()
 
 
-def profile(column: str, table: ScoreTable, everyone: Cases, drawing: Distribution) -> Profile:
-    positive, negative = _summary(table, table.fn, everyone.positives), _summary(table, table.tn, everyone.negatives)
-    return Profile(Predictor(column, positive, negative, None), drawing)
+def profile(column: str, table: ScoreTable, known: Cases, everyone: Cases, drawing: Distribution) -> Profile:
+    return Profile(_of_numbers(column, table, known, everyone), drawing)
 
 
-def profile_numbers(column: str, sample: Sample) -> Profile:
-    values = sample.numbers(column)
-    known = ~np.isnan(values)
-    table = (tabulate(values, sample.cases) if known.all() else tabulate(values[known], sample.cases[known]))[0]
-    return profile(column, table, sample.cases, distribution(table, Scale(column, False)))
+def profile_numbers(column: str, division: Division) -> Profile:
+    def tabulated(name: str, sample: Sample) -> tuple[ScoreTable, Predictor]:
+        values = sample.numbers(column)
+        known = slice(None) if not np.isnan(values).any() else ~np.isnan(values)
+        table = tabulate(values[known], cases := sample.cases[known])[0]
+        return table, _of_numbers(name, table, cases, sample.cases)
+
+    table, summary = tabulated(column, division.everyone)
+    drawing = distribution(table, Scale(column, False))
+    if division.test is None:
+        return Profile(summary, drawing)
+    (training, first), (test, second) = tabulated("Training", division.training), tabulated("Test", division.test)
+    is_enough = min(part.positive.n + part.negative.n for part in (first, second)) >= FEWEST_FOR_SHIFT
+    return Profile(
+        replace(summary, parts=[first, second]), drawing, _shift(column, training, test) if is_enough else ()
+    )
 
 
-def profile_labels(column: str, sample: Sample, order: list[str] | None) -> Profile:
-    labels, cases = sample.data.labels(column), sample.cases
-    counts = cases.by_class(sample.codes(column) + 1, len(labels.names) + 1)[:, 1:]
+def profile_labels(column: str, division: Division, order: list[str] | None) -> Profile:
+    labels, everyone = division.everyone.data.labels(column), division.everyone
+    weights = everyone.cases.by_class(everyone.codes(column) + 1, len(labels.names) + 1)[:, 1:]
     listed = [code for code in map(labels.find, order) if code is not None] if order else range(len(labels.names))
-    codes = [code for code in listed if counts[:, code].any()]
-    names, (negative, positive) = [labels.names[code] for code in codes], counts[:, codes]
-    levels = [LevelCount(*level) for level in zip(names, map(int, positive), map(int, negative), strict=True)]
-    known = int(positive.sum()), int(negative.sum())
-    summaries = ClassSummary(known[0], cases.positives - known[0]), ClassSummary(known[1], cases.negatives - known[1])
-    x = np.arange(1.0, len(codes) + 1)
-    drawing = Distribution(Axis(0.5, len(codes) + 0.5), x, positive / known[0], negative / known[1], names)
-    return Profile(Predictor(column, *summaries, levels), drawing)
+    codes = [code for code in listed if weights[:, code].any()]
+    names = [labels.names[code] for code in codes]
+
+    def counted(name: str, sample: Sample) -> Predictor:
+        cases = sample.cases
+        counts = cases.counts_by_class(sample.codes(column) + 1, len(labels.names) + 1).astype(np.int64)
+        (negative, positive), (lost_negative, lost_positive) = counts[:, 1:][:, codes].tolist(), counts[:, 0].tolist()
+        return Predictor(
+            name,
+            ClassSummary(sum(positive), lost_positive),
+            ClassSummary(sum(negative), lost_negative),
+            [LevelCount(*level) for level in zip(names, positive, negative, strict=True)],
+            ClassSummary(sum(positive + negative), lost_positive + lost_negative),
+        )
+
+    parts = [counted("Training", division.training), counted("Test", division.test)] if division.test else []
+    negative, positive = weights[:, codes] / np.maximum(weights[:, codes].sum(axis=1, keepdims=True), 1e-300)
+    drawing = Distribution(Axis(0.5, len(codes) + 0.5), np.arange(1.0, len(codes) + 1), positive, negative, names)
+    return Profile(replace(counted(column, everyone), parts=parts), drawing)
 
 
-def _summary(table: ScoreTable, below: Floats, total: int) -> ClassSummary:
-    n, counts = int(below[-1]), np.diff(below)
-    if n < FEWEST_SUMMARIZED:
+def _of_numbers(name: str, table: ScoreTable, known: Cases, everyone: Cases) -> Predictor:
+    return Predictor(
+        name,
+        _summary(table, table.fn, known.positives, everyone.positives),
+        _summary(table, table.tn, known.negatives, everyone.negatives),
+        None,
+        # Beside a small class's withheld figures, those of both together would give them away.
+        _summary(table, table.fn + table.tn, known.n, everyone.n, min(known.positives, known.negatives)),
+    )
+
+
+def _summary(
+    table: ScoreTable, below: Floats, n: int, total: int, smallest_part: int = FEWEST_SUMMARIZED
+) -> ClassSummary:
+    if min(n, smallest_part) < FEWEST_SUMMARIZED:
         return ClassSummary(n, total - n)
-    mean = float(counts @ table.scores) / n
+    weights = np.diff(below)
+    mean = float(weights @ table.scores / below[-1])
     squares = table.scores - mean
-    sd = math.sqrt(counts @ np.square(squares, out=squares) / (n - 1))
+    sd = math.sqrt(weights @ np.square(squares, out=squares) / below[-1] * n / (n - 1))
     q1, median, q3 = table.quantiles(below, [0.25, 0.5, 0.75]).tolist()
     return ClassSummary(n, total - n, mean, sd, q1, median, q3)
+
+
+def _shift(column: str, training: ScoreTable, test: ScoreTable) -> list[Notice]:
+    """Far more than another mix of cases would explain: the bulk lies elsewhere, or has another scale."""
+    before, after = training.fn + training.tn, test.fn + test.tn
+    low, high = training.quantiles(before, [0.025, 0.975])
+    inside = (after[test.position(high)] - after[test.position(low, inclusive=True)]) / after[-1]
+    spreads = [np.ptp(table.quantiles(below, [0.1, 0.9])) for table, below in ((training, before), (test, after))]
+    if inside < 0.6:
+        finding = f"{1 - inside:.0%} of its test values lie outside the range of the middle 95% of its training values"
+    elif min(spreads) > 0 and not 0.2 < (ratio := spreads[1] / spreads[0]) < 5:
+        finding = f"its test values are {ratio:.2g} times as spread out as its training values"
+    else:
+        return []
+    text = f"{column} has shifted: {finding}. Check that it has the same unit and meaning in both."
+    return [Notice("shifted", None, text, "data", serious=True)]

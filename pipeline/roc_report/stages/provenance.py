@@ -1,8 +1,9 @@
-"""What it takes to repeat a run."""
+"""What a run was made of: its settings, its rows, and what it takes to repeat it."""
 
 import hashlib
 import os
 import platform
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -10,7 +11,9 @@ import numpy as np
 from roc_report.config.loading import ConfigFile
 from roc_report.dataset.data import Dataset
 from roc_report.errors import quoted, refuse
-from roc_report.stages.results import Provenance
+from roc_report.models.learner import Learner
+from roc_report.results.study import Derived, LeftOut, Provenance, Rows, Study
+from roc_report.stages.preparation import Prepared
 from roc_report.version import VERSION
 
 
@@ -41,3 +44,45 @@ def provenance(file: ConfigFile, data: Dataset) -> Provenance:
             "scipy": scipy.__version__,
         },
     )
+
+
+def study_record(prepared: Prepared) -> Study:
+    config, classes, tables = prepared.file.config, prepared.used.classes, prepared.used.data.tables
+    lead, *beside = (scheme.record for scheme in prepared.division.schemes)
+    sides = classes.positive, classes.negative or []
+    positive, negative = ([classes.labels.names[code] for code in codes] for codes in sides)
+    names = [
+        " or ".join(dict.fromkeys(classes.names.get(code, classes.labels.names[code]) for code in codes))
+        for codes in sides
+    ]
+    return Study(
+        config.outcome,
+        names[0],
+        names[1],
+        positive,
+        negative,
+        lead,
+        config.confidence,
+        config.resamples,
+        config.seed,
+        prepared.used.cluster,
+        config.count,
+        config.prevalence,
+        [f"{table.name}: {note}" if len(tables) > 1 else note for table in tables for note in table.notes()],
+        cross_validation=beside[0] if beside else None,
+        derived=[Derived(*each) for each in config.derive.items()],
+        settings=config.dataset.model_dump(include={"missing", "exact", "detection_limit"}, exclude_defaults=True),
+    )
+
+
+def rows_record(prepared: Prepared, featured: Sequence[Learner]) -> Rows:
+    everyone, used = prepared.division.everyone, prepared.used
+    left_out = [LeftOut(each.reason, None, each.positive, each.negative, each.other) for each in used.excluded]
+    for learner in featured:
+        if (usable := learner.usable(everyone)) is not None and not usable.all():
+            lost, columns = everyone.cases[~usable], learner.spec.columns
+            reason = f"{columns[0]} is missing" if len(columns) == 1 else "one of its columns is missing"
+            left_out.append(LeftOut(reason, learner.spec.name, lost.positives, lost.negatives, 0))
+    cases = everyone.cases
+    clusters, prevalence = None if cases.cluster is None else cases.unit_count, cases.weight_sums[1] / cases.weight_sum
+    return Rows(used.data.size, used.read, cases.n, cases.positives, cases.negatives, prevalence, clusters, left_out)

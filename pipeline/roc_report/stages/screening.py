@@ -1,142 +1,168 @@
-"""A screen: every column's AUC, test and cutoff, and which columns earn the full treatment."""
+"""A screen: every column's AUC, test and cutoff; which columns earn the full treatment; and what picking is worth."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain
 
 import numpy as np
 
-from roc_report.config.cutoffs import CutoffSpec
+from roc_report.models.best_column import BestColumn, Pick
+from roc_report.models.cutoffs import Choice, choose, worded
+from roc_report.models.predictor import Predictor
+from roc_report.models.sample import Sample
 from roc_report.models.scales import Cut, Scale
-from roc_report.models.specs import ModelSpec
-from roc_report.stages.cutoffs import Choice, choice_at, record
-from roc_report.stages.evaluation import describe
-from roc_report.stages.preparation import Prepared
-from roc_report.stages.ranking import Ranking, auc_figures, figures_of
-from roc_report.stages.results import Figures, Model, Screening
-from roc_report.stats.arrays import Floats
-from roc_report.stats.auc import area, chance_z, clustered_chance_z, delong
-from roc_report.stats.cases import Cases
-from roc_report.stats.confusion import Confusion, Tally, tally
+from roc_report.results.figures import Figures
+from roc_report.results.models import Model, Screen, Screening
+from roc_report.stages.division import Division
+from roc_report.stages.evaluation import model_record
+from roc_report.stages.measures import Measurer, auc_figures, cutoff_record, ranking_figures
+from roc_report.stats.arrays import Floats, Ints
+from roc_report.stats.auc import area, chance_z, delong
+from roc_report.stats.confusion import Confusion, Tally
 from roc_report.stats.distributions import benjamini_hochberg, normal_p
-from roc_report.stats.estimate import finite
+from roc_report.stats.estimate import Undefined, finite
 from roc_report.stats.measures import measure
 from roc_report.stats.search import best_in_stack
-from roc_report.stats.table import ScoreTable, stack, tabulate
+from roc_report.stats.table import ScoreTable, stack
+from roc_report.validation.training import BATCH_CELLS, Trained
+from roc_report.workers import Workers
 
 FEATURED = 10
-BATCH_CELLS = 1 << 15
-BRIEF_METRICS = ("sensitivity", "specificity")
-
-Screened = tuple[Model, float | None]
-"""A column's brief figures, and its p-value against 0.5."""
+METRICS = ("sensitivity", "specificity")
 
 
-def batches(specs: Sequence[ModelSpec], rows: int) -> Iterator[list[ModelSpec]]:
-    """Short columns of one `each` are worked on together, since calls into numpy would otherwise take the time."""
-    size = max(BATCH_CELLS // rows, 1)
-    for _, group in groupby(specs, lambda spec: spec.index):
-        family = list(group)
-        yield from (family[start : start + size] for start in range(0, len(family), size))
-
-
-def screen(specs: Sequence[ModelSpec], prepared: Prepared) -> list[Screened]:
-    sample, confidence, shared = prepared.sample, prepared.file.config.confidence, specs[0]
-    scores = np.array([sample.numbers(spec.columns[0]) for spec in specs])
-    parts = sample.parts if sample.has_test_set else [sample.training]
-    stacks = [stack(scores[:, rows], sample.cases[rows]) for rows in parts]
-    lower = area(stacks[0]) < 0.5 if shared.direction == "auto" else np.full(len(specs), shared.direction == "lower")
-    scores[lower] *= -1
-    for tables, rows in zip(stacks, parts, strict=True) if lower.any() else ():
-        turned = stack(scores[lower, rows], sample.cases[rows])
-        tables.scores[lower], tables.fn[lower], tables.tn[lower] = turned.scores, turned.fn, turned.tn
-    scales = [
-        Scale(spec.columns[0], shared.entry.inclusive, -1 if is_lower else 1)
-        for spec, is_lower in zip(specs, lower.tolist(), strict=True)
+def screen(family: Sequence[Predictor], division: Division, workers: Workers) -> tuple[list[Model], Screen | None]:
+    """The columns of one `each`, best first. The training rows order them, so a test set stays untouched."""
+    size = BATCH_CELLS // len(division.everyone) if division.everyone.cases.is_simple else 0
+    if size > 1:
+        batches = [family[start : start + size] for start in range(0, len(family), size)]
+        models = list(chain.from_iterable(workers.map(lambda batch: _together(batch, division), batches, "Screening")))
+    else:
+        models = workers.map(lambda learner: _alone(learner, division, workers), family, "Screening")
+    models.sort(key=lambda model: -round(model.apparent.auc.value or 0, 12))
+    adjusted = benjamini_hochberg([model.apparent.auc.p for model in models])
+    ranked = [
+        replace(model, detailed=rank <= FEATURED, screen=Screening(rank, model.apparent.auc.p, p_adjusted))
+        for rank, (model, p_adjusted) in enumerate(zip(models, adjusted, strict=True), 1)
     ]
-    choices = [_choices(cutoff, stacks, scales) for cutoff in shared.cutoffs]
-    apparent, *tested = (
-        _figures(tables, scores[:, rows], sample.cases[rows], choices, confidence)
-        for tables, rows in zip(stacks, parts, strict=True)
+    return ranked, _procedure(family, ranked[0], division, workers) if len(family) > 1 else None
+
+
+def _procedure(family: Sequence[Predictor], best: Model, division: Division, workers: Workers) -> Screen:
+    scheme, spec = division.schemes[0], family[0].spec
+    name = spec.entry.name or f"best of {len(family):,} columns"
+    if scheme.independent and best.validated:
+        return Screen(name, len(family), best.name, best.lead.auc, best.lead.n, best.lead.basis, {best.name: 1.0})
+    held_out = None
+    if scheme.record.folds:
+        held_out = scheme.predict(Trained.on(BestColumn(family, division.training), division.training), workers)
+    if held_out is None:
+        unknown = Undefined(reason="no cases were held out from the choice of the best column")
+        return Screen(name, len(family), best.name, unknown, best.apparent.n, "apparent", {})
+    picks = Counter(refit.name for refit in held_out.refits if isinstance(refit, Pick))
+    figures = ranking_figures(held_out.ranking, spec.config.confidence, picked_from=len(family))
+    shares = {column: count / picks.total() for column, count in picks.most_common()}
+    return Screen(name, len(family), best.name, figures.auc, figures.n, held_out.basis, shares)
+
+
+def _alone(learner: Predictor, division: Division, workers: Workers) -> Model:
+    trained, test = Trained.on(learner, division.training), division.test
+    tested = division.schemes[0].predict(trained, workers) if test else None
+    judged, scale = [trained.apparent, *filter(None, [tested])], trained.whole.fitted.scale
+    choices = [worded(choice, scale, [each.ranking.table for each in judged]) for choice in trained.choices]
+    measurer = Measurer(learner.spec, scale, choices, None)
+    figures = [
+        replace(
+            ranking_figures(each.ranking, learner.spec.config.confidence),
+            n_thresholds=len(each.ranking.table) + 1,
+            cutoffs=measurer.cutoffs(each, METRICS, len(learner.spec.cutoffs)),
+            basis=each.basis,
+        )
+        for each in judged
+    ]
+    return model_record(learner, scale, *figures, on_test_set=tested is not None)
+
+
+def _together(batch: Sequence[Predictor], division: Division) -> list[Model]:
+    """What `_alone` gives, for many short columns of a simple random sample at once."""
+
+    def stacked(sample: Sample) -> ScoreTable:
+        return stack(np.array([marker.score(sample) for marker in markers]), sample.cases)
+
+    markers = [learner.as_stated for learner in batch]
+    if batch[0].learns:
+        lower = area(stacked(division.training)) < 0.5
+        markers = [marker.reversed() if is_lower else marker for marker, is_lower in zip(markers, lower, strict=True)]
+    stacks, scales = (
+        [stacked(part) for part in (division.training, division.test) if part],
+        [each.scale for each in markers],
     )
-    found = []
-    for member, (spec, scale, z) in enumerate(zip(specs, scales, chance_z(stacks[0]).tolist(), strict=True)):
-        figures = apparent[member]
-        assert figures is not None
-        if sample.cases.cluster is not None:
-            known = np.flatnonzero(~np.isnan(scores[member, sample.training]))
-            cases = sample.cases[known]
-            z = clustered_chance_z(*tabulate(scores[member, known], cases), cases)
-        model = describe(spec, scale.sign, scale.label, figures, tested[0][member] if tested else None, sample)
-        found.append((model, finite(normal_p(z))))
-    return found
+    choices = [_choices(at, batch[0], stacks, scales) for at in range(len(batch[0].spec.cutoffs))]
+    figures = [
+        _figures(batch[0], tables, choices, basis)
+        for tables, basis in zip(stacks, ("apparent", "test-set"), strict=False)
+    ]
+    return [
+        model_record(learner, scale, apparent, *tested, on_test_set=any(tested))  # type: ignore[arg-type]
+        for learner, scale, apparent, *tested in zip(batch, scales, *figures, strict=True)
+    ]
 
 
-def _positions(tables: ScoreTable, cuts: Sequence[Cut]) -> tuple[np.ndarray, np.ndarray]:
-    boundaries = np.array([cut.boundary for cut in cuts])[:, None]
-    called = cuts[0]._replace(boundary=boundaries).calls(tables.scores)  # type: ignore[arg-type]
-    return np.arange(len(cuts)), np.count_nonzero(~called, axis=1)
+def _positions(tables: ScoreTable, cuts: Sequence[Cut]) -> Ints:
+    called = cuts[0]._replace(boundary=np.array([[cut.boundary] for cut in cuts])).calls(tables.scores)  # type: ignore[arg-type]
+    return np.count_nonzero(~called, axis=1)  # type: ignore[no-any-return]
 
 
-def _neighbors(tables: ScoreTable, at: tuple[np.ndarray, np.ndarray]) -> tuple[Floats, Floats]:
-    padded = np.pad(tables.scores, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
-    return padded[at], padded[:, 1:][at]
+def _neighbors(tables: ScoreTable, positions: Ints) -> tuple[Floats, Floats]:
+    padded, members = (
+        np.pad(tables.scores, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf)),
+        np.arange(len(positions)),
+    )
+    return padded[members, positions], padded[members, positions + 1]
 
 
-def _choices(cutoff: CutoffSpec, stacks: Sequence[ScoreTable], scales: Sequence[Scale]) -> list[Choice]:
-    if cutoff.rule is None:
+def _choices(at: int, learner: Predictor, stacks: Sequence[ScoreTable], scales: Sequence[Scale]) -> list[Choice]:
+    if (cutoff := learner.spec.cutoffs[at]).rule is None:
         return [Choice(cutoff, cut := scale.at(cutoff.threshold), [], scale.call(cut)) for scale in scales]
     optima = best_in_stack(cutoff.rule, stacks[0])
-    at = np.arange(len(scales)), np.array([best for best, *_ in optima])
-    boundaries = scales[0].midway(*_neighbors(stacks[0], at)).tolist()
-    cuts = [Cut(scale.shown(edge), edge, scale.inclusive) for scale, edge in zip(scales, boundaries, strict=True)]
+    boundaries = scales[0].midway(*_neighbors(stacks[0], np.array([best for best, *_ in optima])))
+    cuts = [
+        Cut(scale.shown(edge), edge, scale.inclusive) for scale, edge in zip(scales, boundaries.tolist(), strict=True)
+    ]
     sides = np.array([_neighbors(tables, _positions(tables, cuts)) for tables in stacks])
     gaps = np.column_stack([sides[:, 0].max(axis=0), sides[:, 1].min(axis=0)]).tolist()
-    choices = []
-    for member, (scale, cut, tied, gap) in enumerate(zip(scales, cuts, optima, gaps, strict=True)):
-        ties = choice_at(tied, cutoff, stacks[0][member], scale).ties if len(tied) > 1 else []
-        choices.append(Choice(cutoff, cut, ties, scale.call(cut, gap)))
-    return choices
+    ties = {
+        member: choose(cutoff, stacks[0][member], scales[member]).ties
+        for member, found in enumerate(optima)
+        if found[1:]
+    }
+    return [
+        Choice(cutoff, cut, ties.get(member, []), scale.call(cut, gap))
+        for member, (scale, cut, gap) in enumerate(zip(scales, cuts, gaps, strict=True))
+    ]
 
 
 def _figures(
-    tables: ScoreTable, scores: Floats, cases: Cases, choices: Sequence[list[Choice]], confidence: float
+    learner: Predictor, tables: ScoreTable, choices: Sequence[list[Choice]], basis: str
 ) -> list[Figures | None]:
     """None for a column whose rows here lack a class."""
+    confidence, members = learner.spec.config.confidence, np.arange(len(tables.fn))
     with np.errstate(all="ignore"):
-        values, variances = (each.tolist() for each in delong(tables))
+        values, variances, z = (each.tolist() for each in (*delong(tables), chance_z(tables)))
     distinct = np.count_nonzero(np.diff(tables.fn + tables.tn), axis=1).tolist()
     sizes = np.column_stack([tables.positives, tables.negatives]).astype(np.int64).tolist()
-    counts = [tables.confusion(_positions(tables, [one.cut for one in each])).cells.T.tolist() for each in choices]
-    found: list[Figures | None] = []
-    for member, (positives, negatives) in enumerate(sizes):
-        own = [each[member] for each in choices]
-        if not (positives and negatives):
-            found.append(None)
-            continue
-        if cases.cluster is None:
-            pair = positives, negatives
-            figures = figures_of(
-                values[member], variances[member], "delong", pair, pair, distinct[member] + 1, confidence
-            )
-            tallies = [Tally(Confusion(*each[member])) for each in counts]
-        else:
-            known = ~np.isnan(scores[member])
-            ranking = Ranking.of(scores[member, known], cases[known])
-            figures = auc_figures(ranking, ranking.areas(), confidence)
-            tallies = [tally(choice.cut.calls(scores[member, known]), ranking.cases) for choice in own]
-        for choice, counted in zip(own, tallies, strict=True):
-            figures.cutoffs.append(record(choice, counted, measure(counted, confidence, BRIEF_METRICS)))
-        found.append(figures)
-    return found
+    counts = [
+        tables.confusion((members, _positions(tables, [one.cut for one in each]))).cells.T.tolist() for each in choices
+    ]
 
+    def of_column(at: int) -> Figures:
+        found = auc_figures(
+            values[at], variances[at], finite(normal_p(z[at])), "delong", sizes[at], tuple(sizes[at][::-1]), confidence
+        )
+        for own, cells in zip(choices, counts, strict=True):
+            counted = Tally(Confusion(*cells[at]))
+            found.cutoffs.append(cutoff_record(own[at], learner.spec, counted, measure(counted, confidence, METRICS)))
+        return replace(found, n_thresholds=distinct[at] + 1, basis=basis)
 
-def ranked_screens(specs: Sequence[ModelSpec], screened: Sequence[Screened]) -> dict[str, Model]:
-    """Each `each` is a family of its own. Its order comes from the training rows, so a test set stays untouched."""
-    models = {}
-    for _, family in groupby(zip(specs, screened, strict=True), lambda pair: pair[0].index):
-        members = sorted((found for _, found in family), key=lambda found: -(found[0].apparent.auc.value or 0))
-        adjusted = benjamini_hochberg([p for _, p in members])
-        for rank, ((model, p), p_adjusted) in enumerate(zip(members, adjusted, strict=True), 1):
-            models[model.name] = replace(model, detailed=rank <= FEATURED, screen=Screening(rank, p, p_adjusted))
-    return models
+    return [of_column(at) if all(sizes[at]) else None for at in range(len(sizes))]

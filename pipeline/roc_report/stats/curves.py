@@ -1,6 +1,5 @@
 """Summaries of the ROC and precision-recall curves, and thinned points to draw them by."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -46,17 +45,9 @@ def _thinned(table: ScoreTable, most: int) -> np.ndarray:
     return positions[::-1]
 
 
-def _roc_points(table: ScoreTable, most: int) -> tuple[Floats, Floats]:
-    at = table.confusion(_thinned(table, most))
+def roc_curve(table: ScoreTable) -> tuple[Floats, Floats]:
+    at = table.confusion(_thinned(table, MOST_POINTS))
     return at.fp / table.negatives, at.tp / table.positives
-
-
-def roc_curve(tables: Sequence[ScoreTable]) -> tuple[Floats, Floats]:
-    """One table's curve, or the vertical average of several."""
-    if len(tables) == 1:
-        return _roc_points(tables[0], MOST_POINTS)
-    heights = np.mean([np.interp(GRID, *_roc_points(table, 4000)) for table in tables], axis=0)
-    return np.r_[0, GRID], np.r_[0, heights]
 
 
 def roc_band(x: Floats, y: Floats, sizes: tuple[float, float], confidence: float) -> tuple[Floats, Floats, Floats]:
@@ -69,13 +60,9 @@ def roc_band(x: Floats, y: Floats, sizes: tuple[float, float], confidence: float
     return rates, np.maximum.accumulate(np.maximum(height - below, 0)), np.minimum(height + above, 1)
 
 
-def precision_recall_curve(tables: Sequence[ScoreTable]) -> tuple[Floats, Floats]:
+def precision_recall_curve(table: ScoreTable) -> tuple[Floats, Floats]:
     """At each recall, the precision of the highest cut that reaches it: the steps that average precision sums."""
     recall = np.linspace(0, 1, 101)
-    precisions = []
-    for table in tables:
-        missed = (1 - recall + (1e-14 if table.is_whole else ROUNDING)) * table.positives
-        beyond = np.minimum(table.fn.searchsorted(missed, "right"), table.fn.searchsorted(table.positives))
-        at = table.confusion(beyond - 1)
-        precisions.append(at.tp / (at.tp + at.fp))
-    return recall, np.mean(precisions, axis=0)
+    missed = (1 - recall + (1e-14 if table.is_whole else ROUNDING)) * table.positives
+    at = table.confusion(np.minimum(table.fn.searchsorted(missed, "right"), table.fn.searchsorted(table.positives)) - 1)
+    return recall, at.tp / (at.tp + at.fp)

@@ -1,10 +1,14 @@
-"""Seeded, stratified division of cases into folds, or into a training and a test part."""
+"""Seeded, stratified draws of cases: folds, a test set, or bootstrap resamples."""
 
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats, Ints
+from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.cases import Cases
 
 FEWEST = 2
@@ -12,47 +16,137 @@ FEWEST = 2
 
 
 class Split(NamedTuple):
-    """Entries in the order of their part. A row with a count has an entry in each part that got some of it."""
+    """One part is held out. The training set is the rest."""
+
+    entries: Ints
+    """Its places in the partition."""
+    test: Ints
+    """The rows."""
+    weight: Floats | None
+    """Where a row's cases are divided: the weight that is held out."""
+
+    def train(self, cases: Cases) -> Floats:
+        """The weight that each row keeps."""
+        kept = np.ones(len(cases)) if cases.weight is None else cases.weight.copy()
+        kept[self.test] = 0 if self.weight is None else kept[self.test] - self.weight
+        return kept if self.weight is None else np.where(kept > 1e-6 * cases.weight / cases.frequency, kept, 0)  # type: ignore[operator]
+
+    def held_out(self, cases: Cases) -> Cases:
+        return cases[self.test] if self.weight is None else replace(cases[self.test], weight=self.weight)
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """Each row has an entry in each repeat. A row with a count has one for each part that got some of its cases."""
 
     row: Ints
     part: Ints
-    weight: Floats | None
+    """Numbered on through the repeats."""
+    weight: Floats | None = None
+    repeats: int = 1
 
     @classmethod
-    def of_rows(cls, part: Ints, cases: Cases) -> "Split":
-        row = part.argsort(kind="stable").astype(np.int32)
-        return cls(row, part[row], None if cases.weight is None else cases.weight[row])
+    def of_rows(cls, part: Ints) -> "Partition":
+        return cls(np.arange(len(part), dtype=np.int32), part)
+
+    @property
+    def parts(self) -> int:
+        return (int(self.part.max()) + 1) // self.repeats
+
+    @property
+    def follows_rows(self) -> bool:
+        """Whether its entries are just the rows, in their order."""
+        return self.repeats == 1 and self.weight is None
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        order = self.part.argsort(kind="stable").astype(np.int32)
+        parts = [entries for entries in np.split(order, np.bincount(self.part).cumsum()) if len(entries)]
+        return [
+            Split(at, at if self.follows_rows else self.row[at], None if self.weight is None else self.weight[at])
+            for at in parts
+        ]
+
+    def entries(self, cases: Cases) -> Cases:
+        """Weighted so that each case counts once over all the repeats."""
+        if self.follows_rows:
+            return cases
+        stacked = cases[self.row] if self.weight is None else replace(cases[self.row], weight=self.weight)
+        return stacked.times(np.full(len(stacked), 1 / self.repeats))
+
+    def where(self, rows: Flags) -> "Partition":
+        kept = rows[self.row]
+        weight = None if self.weight is None else self.weight[kept]
+        return Partition((rows.cumsum(dtype=np.int32) - 1)[self.row[kept]], self.part[kept], weight, self.repeats)
 
 
-def folds(cases: Cases, wanted: int, seed: int) -> Split | None:
+def default_repeats(cases: Cases) -> int:
+    """Enough that the seed moves an AUC by about 0.005. A cluster counts as one case, but every row takes time."""
+    return min(math.ceil(2000 / cases.unit_count), math.ceil(20_000 / len(cases)), 20)
+
+
+def folds(cases: Cases, wanted: int, seed: int, repeats: int = 1) -> Partition | None:
     """As many folds as wanted, or as can be had."""
     for count in range(min(wanted, cases.positives // FEWEST, cases.negatives // FEWEST, *cases.units), 1, -1):
-        if split := _divide(cases, np.full(count, 1 / count), seed):
-            return split
+        rng, shares = np.random.default_rng(seed), np.full(count, 1 / count)
+        if _fills_each_part(first := _divide(cases, shares, rng), cases, count):
+            drawn = [first, *(_divide(cases, shares, rng) for _ in range(repeats - 1))]
+            part = [each.part.astype(np.int16) + repeat * count for repeat, each in enumerate(drawn)]
+            weight = None if first.weight is None else np.concatenate([each.weight for each in drawn])
+            return Partition(np.concatenate([each.row for each in drawn]), np.concatenate(part), weight, repeats)
     return None
 
 
-def holdout(cases: Cases, share: float, seed: int) -> Split | None:
+def holdout(cases: Cases, share: float, seed: int) -> Partition | None:
     """Part 0 is for training, part 1 the test set."""
-    return _divide(cases, np.array([1 - share, share]), seed)
+    drawn = _divide(cases, np.array([1 - share, share]), np.random.default_rng(seed))
+    return drawn if _fills_each_part(drawn, cases, 2) else None
 
 
-def _divide(cases: Cases, shares: Floats, seed: int) -> Split | None:
-    rng = np.random.default_rng(seed)
+def resamples(cases: Cases, count: int, seed: int, stratified: bool = True) -> Iterator[Floats]:
+    """Each row's weight in each bootstrap resample. Clusters are drawn whole."""
+    rng, clustered = np.random.default_rng(seed), cases.cluster is not None
+    sizes = 1.0 * cases.cluster_sizes.any(axis=0) if clustered else cases.frequency
+    sizes = np.ones(len(cases)) if sizes is None else np.rint(sizes)
+    strata = [members for members in (_strata(cases) if stratified else [sizes > 0]) if members.any()]
+    for _ in range(count):
+        times = np.zeros(len(sizes))
+        for members in strata:
+            own = sizes[members]
+            times[members] = rng.multinomial(int(own.sum()), own / own.sum())
+        yield (
+            cases.weighted(times[cases.cluster])
+            if clustered
+            else times
+            if cases.sampling is None
+            else times * cases.sampling
+        )
+
+
+def _strata(cases: Cases) -> tuple[Flags, ...]:
+    """Of the clusters or, without any, of the rows."""
+    if cases.cluster is None:
+        return ~cases.positive, cases.positive
+    has_negative, has_positive = cases.cluster_sizes > 0
+    return has_negative & ~has_positive, has_negative & has_positive, has_positive & ~has_negative
+
+
+def _divide(cases: Cases, shares: Floats, rng: np.random.Generator) -> Partition:
     if cases.cluster is not None:
-        has_negative, has_positive = cases.cluster_sizes > 0
-        kinds = has_negative & ~has_positive, has_negative & has_positive, has_positive & ~has_negative
-        split = Split.of_rows(_deal(kinds, shares, rng)[cases.cluster], cases)
-    elif cases.weight is None:
-        split = Split.of_rows(_deal((~cases.positive, cases.positive), shares, rng), cases)
-    else:
-        held = np.zeros((len(shares), len(cases)))
-        for members in (~cases.positive, cases.positive):
-            held[:, members] = _scatter(cases.weight[members].astype(np.int64), shares, rng).T
-        part, row = held.nonzero()
-        split = Split(row.astype(np.int32), part.astype(np.int8), held[part, row])
-    sizes = Cases(cases.positive[split.row], split.weight).by_class(split.part, len(shares))
-    return split if sizes.min() >= FEWEST else None
+        return Partition.of_rows(_deal(_strata(cases), shares, rng)[cases.cluster])
+    if cases.frequency is None or cases.n == len(cases):
+        return Partition.of_rows(_deal(_strata(cases), shares, rng))
+    held = np.zeros((len(shares), len(cases)))
+    for members in _strata(cases):
+        held[:, members] = _scatter(np.rint(cases.frequency[members]).astype(np.int64), shares, rng).T
+    part, row = held.nonzero()
+    weight = held[part, row] * (1 if cases.sampling is None else cases.sampling[row])
+    return Partition(row.astype(np.int32), part.astype(np.int8), weight)
+
+
+def _fills_each_part(partition: Partition, cases: Cases, parts: int) -> bool:
+    entries = partition.entries(cases)
+    return bool(Cases(entries.positive, entries.frequency).by_class(partition.part, parts).min() > FEWEST - 0.5)
 
 
 def _sizes(total: int, shares: Floats, dealt: int = 0) -> Ints:

@@ -16,7 +16,7 @@ STEM = 0.07
 
 
 def _reasons(parts: Iterable[LeftOut]) -> list[str]:
-    return [f"{_total(part):,}: {part.reason}{f', in {part.source}' if part.source else ''}" for part in parts]
+    return [f"{_total(part):,}: {part.reason}" for part in parts]
 
 
 def _total(part: LeftOut) -> int:

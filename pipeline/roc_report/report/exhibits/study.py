@@ -34,7 +34,7 @@ def left_out(outline: Outline) -> Iterator[Row]:
     parts = outline.results.rows.left_out
     for part in parts:
         yield {
-            "Why": Cell(part.reason, part.source or ""),
+            "Why": part.reason,
             "Left out of": part.model or "every model",
             (outline.positive, "positive"): number(part.positive),
             (outline.negative, "negative"): number(part.negative),

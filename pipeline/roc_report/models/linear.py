@@ -1,0 +1,107 @@
+"""A fitted model whose log-odds are a weighted sum of a design's columns, and the regression behind it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from roc_report.models.design import Design
+from roc_report.models.learner import Fitted, Learner
+from roc_report.models.sample import Columns, Sample
+from roc_report.models.scales import Scale
+from roc_report.stats.arrays import Floats
+from roc_report.stats.basis import Basis, condition, on_grid
+from roc_report.stats.distributions import chi_square_p
+from roc_report.stats.estimate import ChiSquare
+from roc_report.stats.firth import firth
+from roc_report.stats.fit_tests import jackknife_covariance, joint_test
+from roc_report.stats.logistic import Regression, Solution, Sums, maximum_likelihood, spread
+
+QUICK_CELLS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel(Fitted):
+    scale: Scale
+    design: Design
+    centers: Floats
+    """Taken off the columns first, so that a large offset costs no digits."""
+    coefficients: Floats
+    """Of the centered columns, the intercept's first. Zero for one that was dropped."""
+
+    def score(self, columns: Columns) -> Floats:
+        # Column by column: a matrix product may round two equal rows differently.
+        total = np.full(len(columns), self.coefficients[0])
+        for values, center, weight in zip(
+            self.design.values(columns), self.centers[1:], self.coefficients[1:], strict=True
+        ):
+            total += weight * (values - center)
+        return on_grid(total)
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    """A regression on the training rows, which tests and summaries need and scoring does not."""
+
+    sample: Sample
+    basis: Basis
+    problem: Regression
+    ordinary: Solution
+    solution: Solution
+    """Firth's, where that was asked for or no ordinary fit exists."""
+
+    @classmethod
+    def of(cls, x: Floats, sample: Sample, penalized: bool = False) -> "Solved":
+        everyone = [slice(0, len(sample))]
+        basis = condition(x, everyone)
+        ordinary = maximum_likelihood(problem := Regression(basis.x, sample.cases, everyone))
+        start = None if ordinary.separated else ordinary.beta
+        return cls(sample, basis, problem, ordinary, firth(problem, start) if penalized or start is None else ordinary)
+
+    @cached_property
+    def sums(self) -> Sums:
+        return self.problem.sums(self.solution.beta)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return spread(self.problem, self.solution.beta, self.sums.information).covariance
+
+    @cached_property
+    def _jackknife(self) -> Floats:
+        return jackknife_covariance(self.problem, self.solution.beta, self.sums.information)
+
+    def wald_test(self, contrasts: Floats) -> ChiSquare | None:
+        cases = self.sample.cases
+        covariance, units = (self.covariance, None) if cases.is_simple else (self._jackknife, cases.unit_count)
+        return joint_test(contrasts @ self.solution.beta, contrasts @ covariance @ contrasts.T, units)
+
+    def coefficients(self, beta: Floats, width: int) -> Floats:
+        found = np.zeros(width)
+        found[self.basis.kept] = self.basis.to_raw @ beta
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticFit(LinearModel):
+    degrees: int = 1
+    is_firth: bool = False
+    solved: Solved | None = None
+    """Left out of a refit."""
+
+    @property
+    def quick(self) -> bool:  # type: ignore[override]
+        return self.solved is not None and not self.is_firth and self.solved.basis.x.size <= QUICK_CELLS
+
+    def test_against(self, smaller: Learner) -> ChiSquare | None:
+        """The likelihood-ratio test. Clusters and weights have no likelihood, so there the added terms' own is used."""
+        assert self.solved
+        sample, x, spans = self.solved.sample, self.solved.basis.x, self.solved.problem.spans
+        inner = condition(smaller.regressors(sample), spans).x
+        if (df := len(x) - len(inner)) < 1:
+            return None
+        if not sample.cases.is_simple:
+            # The directions of this fit's coefficients that the smaller model cannot reach.
+            return self.solved.wald_test(np.linalg.svd(np.linalg.solve(x @ x.T, x @ inner.T))[0][:, -df:].T)
+        deviance = maximum_likelihood(Regression(inner, sample.cases, spans)).deviance
+        statistic = max(deviance - self.solved.ordinary.deviance, 0)
+        return ChiSquare(statistic, df, chi_square_p(statistic, df))

@@ -1,0 +1,59 @@
+"""The AUCs of many columns, in each of many training sets, from one sort of each column."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from roc_report.stats.arrays import Floats
+from roc_report.stats.cases import Cases
+from roc_report.stats.table import ScoreTable, stack
+
+
+def _doubled_wins(tables: ScoreTable) -> Floats:
+    return np.vecdot(np.diff(tables.fn), tables.wins(True))  # type: ignore[no-any-return]
+
+
+class ColumnAreas:
+    """The pairs won without some rows are all the pairs won, less those rows' own, plus the pairs among them."""
+
+    def __init__(self, columns: Sequence[Floats], cases: Cases) -> None:
+        self.cases, self.columns = cases, np.array(columns)
+        self.wins = np.zeros(self.columns.shape)
+        self.sizes = np.empty((2, len(columns)))
+        step = max((1 << 16) // len(cases), 1)
+        for start in range(0, len(columns), step):
+            self._rank(slice(start, start + step))
+        self.won = self.wins @ cases.weighted(cases.positive.astype(np.float64))
+        self.whole = self._areas(self.won, self.sizes)
+
+    def _rank(self, members: slice) -> None:
+        values, cases = self.columns[members], self.cases
+        order = values.argsort(axis=1)
+        ordered, positive = np.take_along_axis(values, order, axis=1), cases.positive[order]
+        known = ~np.isnan(ordered)
+        weight = known * (1.0 if cases.weight is None else cases.weight[order])
+        starts_a_tie = np.ones((len(values), len(cases) + 1), dtype=bool)
+        starts_a_tie[:, 1:-1] = ordered[:, 1:] != ordered[:, :-1]
+        doubled = []
+        for side, own in enumerate((weight * ~positive, weight * positive)):
+            through = own.cumsum(axis=1)
+            below = np.maximum.accumulate((through - own) * starts_a_tie[:, :-1], axis=1)
+            up_to = np.minimum.accumulate(np.where(starts_a_tie[:, 1:], through, np.inf)[:, ::-1], axis=1)[:, ::-1]
+            doubled.append(below + up_to)
+            self.sizes[side, members] = through[:, -1]
+        wins = np.where(positive, doubled[0], 2 * self.sizes[1, members, None] - doubled[1])
+        np.put_along_axis(self.wins[members], order, wins * known, axis=1)
+
+    def within(self, weight: Floats) -> Floats:
+        """For a training set whose weights are nowhere above the cases' own."""
+        removed = self.cases.weighted(np.ones(len(weight))) - weight
+        rows = np.flatnonzero(removed > 0)
+        tables = stack(self.columns.take(rows, axis=1), replace(self.cases[rows], weight=removed[rows]))
+        won = self.won - self.wins.take(rows, axis=1) @ removed[rows] + _doubled_wins(tables)
+        return self._areas(won, self.sizes - [tables.negatives, tables.positives])
+
+    @staticmethod
+    def _areas(won: Floats, sizes: Floats) -> Floats:
+        """NaN for a column that lacks a class."""
+        return won / np.where(sizes.min(axis=0) > 1e-9, 2 * sizes.prod(axis=0), np.nan)  # type: ignore[no-any-return]

@@ -1,0 +1,100 @@
+"""What a model says of some cases. Every measure, comparison and notice reads these, and nothing of the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from roc_report.models.learner import Fitted
+from roc_report.models.sample import Sample
+from roc_report.stats.arrays import Flags, Floats, Ints
+from roc_report.stats.auc import Areas, mean_of_folds, score_areas
+from roc_report.stats.cases import Cases
+from roc_report.stats.table import ScoreTable, tabulate
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Subgroups, or periods."""
+
+    column: str
+    names: list[str]
+    codes: Ints
+    """For each row of the dataset: its place in `names`, or -1."""
+
+
+def members(codes: Ints) -> dict[int, Ints]:
+    """The rows of each code that occurs, but for -1."""
+    groups = np.split(codes.argsort(kind="stable").astype(np.int32), np.bincount(codes + 1).cumsum())[1:]
+    return {code: rows for code, rows in enumerate(groups) if len(rows)}
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Cases in the order of their scores or, where those come from several fits, of their percentiles."""
+
+    table: ScoreTable
+    level: Ints
+    cases: Cases
+    degrees: int = 0
+    """How many numbers were learnt anew for each fold."""
+    fold: Ints | None = None
+    """Each row's, where the AUC is a mean within folds."""
+    _parts: "dict[Grouping, dict[int, tuple[Ints, Ranking]]]" = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, scores: Floats, cases: Cases, degrees: int = 0, fold: Ints | None = None) -> "Ranking":
+        return cls(*tabulate(scores, cases), cases, degrees, fold)
+
+    def within(self, rows: Ints) -> "Ranking":
+        cases = self.cases[rows]
+        table, level = tabulate(self.level[rows], cases)
+        return Ranking(replace(table, scores=self.table.scores[table.scores.astype(int)]), level, cases, self.degrees)
+
+    def parts(self, grouping: Grouping, sample: Sample) -> "dict[int, tuple[Ints, Ranking]]":
+        if grouping not in self._parts:
+            groups = members(sample.of(grouping.codes))
+            self._parts[grouping] = {code: (rows, self.within(rows)) for code, rows in groups.items()}
+        return self._parts[grouping]
+
+    @cached_property
+    def areas(self) -> Areas | None:
+        if self.fold is None:
+            return score_areas(self.table, self.level, self.cases) if self.cases.has_both else None
+        each = [areas for rows in members(self.fold).values() if (areas := self.within(rows).areas)]
+        return mean_of_folds(each) if each else None
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry for each row and repeat."""
+
+    sample: Sample
+    scores: Floats
+    ranking: Ranking
+    calls: list[Flags]
+    """At each cutoff."""
+    basis: str
+    among: Flags | None = None
+    """Which of its scheme's entries the model could score. None for all."""
+    whole: "Predictions | None" = None
+    """Under cross-validation: the predictions of the fit to all these rows."""
+    refits: Sequence[Fitted] = ()
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether its ranking holds percentiles."""
+        return self.whole is not None and self.ranking.table is not self.whole.ranking.table
+
+    def parts(self, grouping: Grouping) -> "dict[int, Predictions]":
+        return {
+            code: Predictions(
+                Sample(self.sample.data, self.sample.row[rows], ranking.cases),
+                self.scores[rows],
+                ranking,
+                [called[rows] for called in self.calls],
+                self.basis,
+            )
+            for code, (rows, ranking) in self.ranking.parts(grouping, self.sample).items()
+        }

@@ -1,0 +1,125 @@
+"""The ways to hold cases out. Each knows its own words, and all models share its division of the rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from roc_report.models.sample import Sample
+from roc_report.results.study import Validation
+from roc_report.stats.arrays import Ints
+from roc_report.stats.splits import Partition
+from roc_report.validation.cross_prediction import cross_predict
+from roc_report.validation.predictions import Predictions
+from roc_report.validation.training import Trained
+from roc_report.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Scheme:
+    """On its own, no validation: a model is judged on its training rows."""
+
+    training: Sample
+
+    independent = False
+    """Whether it judges the reported fit itself, on cases that took no part in any fit."""
+
+    @property
+    def judged(self) -> Sample:
+        """The entries that it holds out."""
+        return self.training
+
+    @property
+    def fold(self) -> Ints | None:
+        """Each entry's, where AUCs of refitted models are means within folds."""
+        return None
+
+    @property
+    def record(self) -> Validation:
+        return Validation(
+            "none",
+            summary="Not validated on other cases.",
+            method="No validation was done, so figures for whatever was learnt from the data are optimistic.",
+        )
+
+    def predict(self, trained: Trained, workers: Workers) -> Predictions | None:
+        """None where the model's own rows are too few."""
+        return replace(trained.apparent, among=trained.learner.usable(self.training))
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation(Scheme):
+    folds: Partition
+    column: str | None = None
+    """That names the folds. They may then differ in prevalence, which would flatter pooled percentiles."""
+
+    @cached_property
+    def judged(self) -> Sample:
+        if self.folds.follows_rows:
+            return self.training
+        return Sample(self.training.data, self.training.row[self.folds.row], self.folds.entries(self.training.cases))
+
+    @property
+    def fold(self) -> Ints | None:
+        return self.folds.part if self.column else None
+
+    @property
+    def record(self) -> Validation:
+        count, repeats = self.folds.parts, self.folds.repeats
+        what = f"{count}-fold cross-validation" + f", repeated {repeats} times" * (repeats > 1)
+        drawn = "stratified by class" + " and keeping clusters whole" * (self.training.cases.cluster is not None)
+        method = (
+            f"Performance was estimated by {what}, "
+            f"{f'on the folds in the column {self.column}' if self.column else drawn}; "
+            "whatever was learnt from the data was learnt again in each training set. A held-out case was ranked by "
+            "its "
+            "percentile among its fold’s scores of all cases, and these were pooled"
+            + "; each case counted once over the repeats" * (repeats > 1)
+            + (", but the AUC of a refitted model is the mean of its folds’ AUCs." if self.column else ".")
+        )
+        kind: Any = "folds_column" if self.column else "folds"
+        summary = f"Validated by {what}."
+        return Validation(
+            kind, count, self.column, repeats=repeats, basis="cross-validated", summary=summary, method=method
+        )
+
+    def predict(self, trained: Trained, workers: Workers) -> Predictions | None:
+        usable = trained.learner.usable(self.training)
+        folds = self.folds if usable is None else self.folds.where(usable)
+        size = self.folds.parts * folds.repeats
+        has_both = folds.entries(trained.sample.cases).by_class(folds.part, size).all(axis=0)
+        if np.count_nonzero(has_both.reshape(folds.repeats, -1), axis=1).min() < 2:
+            return None
+        found = cross_predict(trained, folds, workers, within_folds=self.column is not None)
+        return replace(found, among=trained.learner.usable(self.judged))
+
+
+@dataclass(frozen=True, eq=False)
+class TestSet(Scheme):
+    test: Sample
+    kind: Any
+    source: str | None
+    origin: str
+    """Follows "test cases"."""
+
+    independent = True
+
+    @property
+    def judged(self) -> Sample:
+        return self.test
+
+    @property
+    def record(self) -> Validation:
+        training, test, positives = self.training.cases.n, self.test.cases.n, self.test.cases.positives
+        summary = f"Models are judged on a test set of {test:,}, with {positives:,} positive."
+        method = (
+            f"Models were judged on {test:,} test cases {self.origin} ({positives:,} positive); whatever was learnt "
+            f"from data came from the {training:,} training cases alone."
+        )
+        return Validation(self.kind, None, self.source, training, test, positives, 1, "test-set", summary, method)
+
+    def predict(self, trained: Trained, workers: Workers) -> Predictions | None:
+        usable = trained.learner.usable(self.test)
+        test = self.test.where(usable)
+        return replace(trained.predict(test, "test-set"), among=usable) if test.cases.has_both else None

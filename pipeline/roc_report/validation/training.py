@@ -1,0 +1,88 @@
+"""A learner at work on its training rows: the fit and cutoffs that are reported, and the same again on other draws."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from roc_report.models.cutoffs import Choice, choose, choose_in_stack
+from roc_report.models.learner import Learner, Refit, Refitter
+from roc_report.models.sample import Sample
+from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.rules import Rule
+from roc_report.stats.search import table_for_search
+from roc_report.stats.table import stack
+from roc_report.validation.predictions import Predictions, Ranking
+
+BATCH_CELLS = 1 << 15
+"""Small training sets are worked on together, since calls into numpy would otherwise take the time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    learner: Learner
+    sample: Sample
+    whole: Refit
+    ranking: Ranking
+    choosing: Ranking
+    """Of the scores that its cutoffs were chosen on."""
+    choices: list[Choice]
+
+    @classmethod
+    def on(cls, learner: Learner, rows: Sample) -> "Trained":
+        sample = rows.where(learner.usable(rows))
+        fitted = learner.fit(sample)
+        ranking = choosing = Ranking.of(scores := fitted.score(sample), sample.cases)
+        if fitted.out_of_sample is not None:
+            choosing = Ranking.of(fitted.out_of_sample, sample.cases)
+        choices = [choose(cutoff, choosing.table, fitted.scale) for cutoff in learner.cutoffs]
+        return cls(learner, sample, Refit(fitted, scores, ranking.table), ranking, choosing, choices)
+
+    @cached_property
+    def apparent(self) -> Predictions:
+        return Predictions(self.sample, self.whole.scores, self.ranking, self._calls(self.whole.scores), "apparent")
+
+    def predict(self, sample: Sample, basis: str) -> Predictions:
+        scores = self.whole.fitted.score(sample)
+        return Predictions(sample, scores, Ranking.of(scores, sample.cases), self._calls(scores), basis)
+
+    def _calls(self, scores: Floats) -> list[Flags]:
+        return [choice.cut.calls(scores) for choice in self.choices]
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [choice.spec.rule for choice in self.choices if choice.spec.rule]
+
+    @property
+    def batch_size(self) -> int:
+        return (
+            max(BATCH_CELLS // len(self.sample), 1) if self.whole.fitted.quick or not self.learner.traits.fitted else 1
+        )
+
+    @cached_property
+    def refit(self) -> Refitter:
+        if self.learner.learns:
+            return self.learner.refitter(self.sample, self.whole)
+        return lambda weights: [self.whole] * len(weights)
+
+    def boundaries(self, refits: Sequence[Refit], weights: Floats) -> Floats:
+        """For each cutoff and each refit: the score at which its own training set puts the cut."""
+        specs, scales = [choice.spec for choice in self.choices], [refit.fitted.scale for refit in refits]
+        scores = [_choosing_scores(*each) for each in zip(refits, weights, strict=True)]
+        if len(refits) > 1 and self.rules:
+            tables = stack(np.array(scores), self.sample.cases, weights)
+            return np.array([choose_in_stack(spec, tables, scales) for spec in specs])
+        found = np.empty((len(specs), len(refits)))
+        for member, (own, weight, scale) in enumerate(zip(scores, weights, scales, strict=True)):
+            table = table_for_search(self.rules, own, replace(self.sample.cases, weight=weight)) if self.rules else None
+            found[:, member] = [choose(spec, table, scale).cut.boundary for spec in specs]
+        return found
+
+
+def _choosing_scores(refit: Refit, weight: Floats) -> Floats:
+    if refit.fitted.out_of_sample is None:
+        return refit.scores
+    scores = refit.scores.copy()
+    scores[weight > 0] = refit.fitted.out_of_sample
+    return scores
