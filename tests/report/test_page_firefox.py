@@ -40,7 +40,9 @@ def firefox(program, tmp_path_factory):
 def visit(firefox, page_of, tmp_path):
     def open_page(study, section=""):
         (path := tmp_path / "report.html").write_text(page_of(study), encoding="utf-8")
-        firefox.navigate(path.as_uri() + section)
+        firefox.navigate(path.as_uri())
+        if section:
+            firefox.find_element(CSS, f"nav a[href='{section}']").click()
         return firefox
 
     return open_page
@@ -76,7 +78,7 @@ def test_the_explorer_agrees_with_its_controls_after_back_or_reload(visit, back)
     from marionette_driver.keys import Keys
 
     tab = visit("breast_cancer", "#explorer")
-    tab.find_element(CSS, ".explorer select").send_keys(Keys.ARROW_DOWN)
+    tab.find_element(CSS, ".explorer select").send_keys("compactness")
     tab.find_element(CSS, "[type=range]").send_keys(Keys.PAGE_UP)
     assert checked_position(tab)[0].startswith("compactness_mean")
     if back:

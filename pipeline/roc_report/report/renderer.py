@@ -22,7 +22,7 @@ STYLE = {
     | {"lineHeight": 16, "subtitleLineHeight": 14, "subtitlePadding": 1},
     "axis": {"labelFontSize": SIZE, "labelColor": MUTED, "labelLineHeight": 13, "titleLineHeight": 14}
     | {"titleFontSize": SIZE, "titleColor": INK, "titleFontWeight": "normal", "titlePadding": 3}
-    | {"gridColor": GRID, "domainColor": FAINT, "ticks": False, "labelPadding": 4},
+    | {"gridColor": GRID, "domainColor": FAINT, "ticks": False, "labelPadding": 5},
     "legend": {"labelFontSize": SIZE, "labelColor": INK, "rowPadding": 0, "columnPadding": 4, "symbolSize": 80}
     | {"layout": {"bottom": {"direction": "vertical", "margin": 0, "offset": 5, "frame": "bounds"}}},
     "text": {"fontSize": SIZE},
@@ -33,7 +33,9 @@ ADDRESS_SPACE = 64 * 2**30
 
 # Markup only: Vega escapes angle brackets in text, so users' words never match.
 TAG = re.compile(r"<[^>]+>")
-INVISIBLE = re.compile(r'<path class="(?:background|foreground)"[^>]*/>|<text [^>]* opacity="0".*?</text>')
+INVISIBLE = re.compile(
+    r'<path class="(?:background|foreground)"[^>]*/>|<text [^>]* opacity="0".*?</text>|<line [^>]*x2="0" y2="0"[^>]*/>'
+)
 NEEDLESS = re.compile(
     r' (?:class|role|aria-\w+|pointer-events|font-family)="[^"]*"'
     r'| (?:opacity="1"|font-weight="normal"|stroke-dasharray="")'
