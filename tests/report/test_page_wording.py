@@ -83,7 +83,7 @@ def test_headline_names_the_best_predictor_and_then_what_combining_adds(cancer):
         ({}, "but not the held-out AUC, so neither is called better"),
         ({"likelihood_ratio": None}, "no evidence of a difference"),
         ({"approximate": True}, "only approximate, so no difference is claimed"),
-        ({"likelihood_ratio": None, "p_holm": None, "reason": "why not"}, "cannot be tested: why not"),
+        ({"likelihood_ratio": None, "p_holm": None, "reason": "why not"}, "against each other: why not"),
     ],
 )
 def test_a_small_p_alone_claims_nothing(cancer, changes, phrase):
@@ -125,8 +125,16 @@ def test_moving_the_cutoff_is_told_in_cases(cancer):
 @pytest.mark.parametrize(
     ("study", "said", "unsaid"),
     [
-        ("breast_cancer", ["10-fold", "DeLong et al., 1988", "Holm", "likelihood-ratio", "bootstrap"], ["cluster", "Firth"]),
-        ("everything", ["Obuchowski", "whole clusters", "sandwich", "Partial AUC", "gray zone"], ["DeLong et al., 1988"]),
+        (
+            "breast_cancer",
+            ["10-fold", "DeLong et al., 1988", "Holm", "likelihood-ratio", "bootstrap"],
+            ["cluster", "Firth"],
+        ),
+        (
+            "everything",
+            ["Obuchowski", "whole clusters", "sandwich", "Partial AUC", "gray zone"],
+            ["DeLong et al., 1988"],
+        ),
         ("held_out", ["test cases drawn at random"], ["fold", "Holm"]),
         ("unvalidated", ["No validation", "optimistic"], ["fold", "McNemar", "paired"]),
         ("calls_only", ["Clopper and Pearson"], ["AUC", "bootstrap", "Logistic", "fold"]),

@@ -1,7 +1,9 @@
 """Which sections a page has, and which notices stand in each."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -78,7 +80,10 @@ class NoticeBoard:
         # Only the first few stay unfolded, so those on the whole study and on the best models come first.
         ranks = {name: rank for rank, name in enumerate([None, *outline.results.ranking])}
         notices = sorted(outline.results.notices, key=lambda notice: ranks.get(notice.model, len(ranks)))
-        self.serious = [_typeset(notice) for notice in notices if notice.serious]
+        # One caution of each kind comes before a second of any.
+        turns: dict[str, Iterator[int]] = defaultdict(count)
+        serious = sorted((notice for notice in notices if notice.serious), key=lambda each: next(turns[each.code]))
+        self.serious = list(map(_typeset, serious))
         self._waiting: dict[str, list[Notice]] = {name: [] for name in shown}
         for notice in notices:
             home = notice.about if notice.about in shown else "summary"

@@ -111,7 +111,7 @@ class Outline:
         self.weighted = bool(study.weight or study.follow_up)
         self.robust = self.weighted or study.cluster is not None
         """Whether variances must allow for the design."""
-        self.nested_test = "Wald test of the added terms" if self.robust else "likelihood-ratio test"
+        self.nested_test = "joint Wald test" if self.robust else "likelihood-ratio test"
         names = study.positive_name, study.negative_name
         clear = all(map(_speaks_for_itself, names))
         wordy = clear and all(name.replace("-", "").isalpha() and len(name) <= LONGEST_ADJECTIVE for name in names)
@@ -134,6 +134,11 @@ class Outline:
     @cached_property
     def any_learnt(self) -> bool:
         return any(map(learns, self.models))
+
+    @cached_property
+    def validated(self) -> bool:
+        """Whether held-out cases judge any model's scores, and not only its cutoffs."""
+        return any(model.validated and auc_bases(model)[0].basis for model in self.models)
 
     @cached_property
     def cross_validated(self) -> bool:

@@ -35,10 +35,12 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
 
 
-def labeled(model: Model) -> str:
+def labeled(model: Model, noun: str = "figure") -> str:
     """To follow the leading figures of its main cutoff."""
     basis = cutoff_bases(model)[0].basis
-    return f" ({basis})" * bool(basis)
+    if auc_bases(model)[0].basis == "selected":
+        return " (flattered by its selection)"
+    return f" ({basis}{f' {noun}' * (basis == model.lead.basis)})" * bool(basis)
 
 
 def with_interval(outline: Outline, figure: Estimate, show: Show = index_text, approximate: bool = False) -> str:
@@ -131,9 +133,7 @@ def standing(outline: Outline, ranked: list[Model]) -> str:
     second = others[0]
     gap = (first.lead.auc.value or 0) - (second.lead.auc.value or 0)
     if not _on_same_cases(outline, first, second) or gap < -1e-12:
-        text = (
-            f"{_has_auc(outline, first)} on {counted(first.lead.n, 'case')}, and ranks ahead of {marked(second.name)}."
-        )
+        text = f"{_has_auc(outline, first)} on its own {counted(first.lead.n, 'case')}, and ranks ahead of {marked(second.name)}."
     elif gap < 1e-12:
         text = f"{_has_auc(outline, first, True)}, and shares it with {marked(second.name)}."
     else:
@@ -150,7 +150,7 @@ def _beyond(outline: Outline, model: Model, single: Model) -> str:
     gap = (model.lead.auc.value or 0) - (single.lead.auc.value or 0)
     against = f", {_gap(gap)} {'above' if gap >= 0 else 'below'} {marked(single.name)}"
     if not _on_same_cases(outline, model, single):
-        against = f" on {counted(model.lead.n, 'case')}"
+        against = f" on its own {counted(model.lead.n, 'case')}"
     ahead, behind = sorted((model, single), key=lambda each: outline.results.ranking.index(each.name))
     return f"{opening}{_has_auc(outline, model)}{against}. {verdict(outline, ahead, behind)}"
 
@@ -168,7 +168,7 @@ def verdict(outline: Outline, ahead: Model, behind: Model) -> str:
         return _conclusion(outline, pair, ahead.name)
     aucs = dict(zip((pair.a, pair.b), map(index_text, pair.aucs), strict=True))
     return (
-        f"On the {counted(pair.n, 'case')} that both have, the AUC is {aucs[ahead.name]} for {marked(ahead.name)} and "
+        f"On the {counted(pair.n, 'case')} that the two share, the AUC is {aucs[ahead.name]} for {marked(ahead.name)} and "
         f"{aucs[behind.name]} for {marked(behind.name)}. {_conclusion(outline, pair, ahead.name)}"
     )
 
@@ -177,7 +177,7 @@ def _conclusion(outline: Outline, pair: Comparison, ahead: str) -> str:
     nested = pair.leading_ratio
     p = nested.p_holm if nested else pair.p_holm
     if p is None:
-        return sentence(f"the difference cannot be tested{': ' + pair.reason if pair.reason else ''}")
+        return sentence(f"they cannot be tested against each other{': ' + pair.reason if pair.reason else ''}")
     if pair.approximate:
         return "With these data a test is only approximate, so no difference is claimed."
     name = outline.nested_test if nested else "paired DeLong test"
@@ -199,5 +199,5 @@ def calls(outline: Outline, model: Model) -> str:
     whom = f"where {cutoff.call}" if set(cutoff.call) & set("<>≤≥=") else cutoff.call
     return (
         f"{f'Calling positive {whom}' if model.traits.ranks else marked(model.name)} finds {found} of the "
-        f"{outline.positive_word} cases and clears {cleared} of the {outline.negative_word} ones{labeled(model)}."
+        f"{outline.positive_word} cases and clears {cleared} of the {outline.negative_word} ones{labeled(model, 'figures')}."
     )

@@ -190,7 +190,7 @@ def calibration(outline: Outline, at_prevalence: bool = False) -> Iterator[Row]:
                 ("Observed / expected", outline.ci): ratio and estimate(ratio, number_text),
                 ("Intercept", outline.ci): estimate(found.intercept, plain_text),
                 ("Slope", outline.ci): estimate(found.slope, plain_text),
-                "ICI": found.ici and estimate(found.ici, number_text),
+                ("ICI", outline.ci): found.ici and estimate(found.ici, number_text),
             }
 
 

@@ -26,7 +26,7 @@ def worse_error(outline: Outline) -> str:
     missed, flagged = (share_text(_rate(model, f"false_{kind}_rate")) for kind in ("negative", "positive"))
     return (
         f"{where}{marked(model.name)} misses {missed} of the {outline.positive_word} cases and wrongly flags {flagged} "
-        f"of the {outline.negative_word} ones{labeled(model)}. "
+        f"of the {outline.negative_word} ones{labeled(model, 'figures')}. "
         "Which error is worse depends on what follows from each, and the data cannot tell that."
     )
 
@@ -54,8 +54,9 @@ def _best_at(outline: Outline, name: str) -> str:
     test = pair.mcnemar.get(name) if pair else None
     if pair is None or test is None or test.p_holm is None or pair.approximate:
         return f"{text}."
-    own, other = map(share_text, (test.a, test.b) if pair.a == first.name else (test.b, test.a))
+    other = share_text(_rate(others[0], name))
     if pair.n < max(first.lead.n, others[0].lead.n):
+        own, other = map(share_text, (test.a, test.b) if pair.a == first.name else (test.b, test.a))
         word = outline.positive_word if name == RATES[0] else outline.negative_word
         text += f". On the {counted(test.n, f'{word} case')} that both have, it is {own}"
     finding = "the data support a difference" if test.differs else "there is no evidence of a difference"
@@ -70,10 +71,9 @@ def more_information(outline: Outline) -> str:
         for pair in outline.results.comparisons
         if (test := pair.likelihood_ratio) and pair.better == test.larger
     ]
-    text = (
-        f"The leading model uses {counted(len(model.columns), 'column')}, and {share_text(_rate(model, 'error_rate'))} "
-        f"of its calls are wrong{labeled(model)}."
-    )
+    uses = f", with {counted(len(model.columns), 'column')}," * (not model.traits.elsewhere)
+    wrong = share_text(_rate(model, "error_rate"))
+    text = f"The leading model{uses} calls {wrong} of the cases wrongly{labeled(model)}."
     if gains:
         larger, smaller = min(gains, key=lambda names: [outline.results.ranking.index(name) for name in names])
         text += f" Adding terms has helped here: {marked(larger)} does better than {marked(smaller)}."

@@ -25,7 +25,7 @@ def data_line(outline: Outline) -> str:
     rows, validation = outline.results.rows, outline.study.validation
     clusters = f" in {counted(rows.clusters, 'cluster')}" if rows.clusters else ""
     defined = "" if outline.positive_word == outline.positive else f"{outline.positive}; "
-    if any(model.validated and auc_bases(model)[0].basis for model in outline.models):
+    if outline.validated:
         judged = validation.summary
     elif outline.cross_validated:
         judged = f"Chosen cutoffs are checked by {validation.folds}-fold cross-validation."
@@ -116,11 +116,13 @@ def comparison(outline: Outline) -> str:
     if len(tested) > 1 and not all(pair.approximate for pair in tested):
         supported = sum(pair.better is not None for pair in tested)
         share = "none" if not supported else "each" if supported == len(tested) else f"{supported:,}"
-        parts.append(f"One model is supported over the other in {share} of the {len(tested):,} pairs tested.")
+        parts.append(f"The data support one model over the other in {share} of the {len(tested):,} pairs tested.")
     if results.overall_test:
         rough = any(pair.approximate for pair in results.comparisons)
         name = "An approximate test" if rough else "One test"
         parts.append(f"{name} of whether the AUCs differ at all gives {chi_square(results.overall_test)}.")
+    if tested and any(auc_bases(model)[0].basis == "selected" for model in outline.ranked):
+        parts.append("These tests make no allowance for the screen that selected the columns.")
     if results.reference:
         parts.append(f"Each model is compared with the reference, {marked(results.reference)}.")
     return " ".join(parts)

@@ -142,7 +142,7 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
     ]
     # A direction that came from the data was not stated with its cutoff.
     calls = [
-        f"{each.rule} on {model.score}" if model.direction_learnt else each.call
+        f"{each.rule} on {model.score}" if model.direction_learnt else f"“{each.call}”"
         for model, each in cutoffs
         if each.stated
     ]
@@ -150,10 +150,10 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
         yield f"{_subject('cutoff', list(dict.fromkeys(calls)))} stated in advance."
     if any(not (cutoff.stated or cutoff.chosen) for _, cutoff in cutoffs):
         yield "Probabilities were cut at the conventional 0.5."
-    if rules := list(dict.fromkeys(cutoff.label for _, cutoff in cutoffs if cutoff.chosen)):
+    rules = {each.label + " (Youden, 1950)" * (each.rule == "youden"): None for _, each in cutoffs if each.chosen}
+    if rules:
         other = not all(cutoff.chosen for _, cutoff in cutoffs)
-        rules += ["Youden, 1950"] * any(cutoff.rule == "youden" for _, cutoff in cutoffs)
-        yield f"{'Other cutoffs' if other else 'Cutoffs'} were chosen from the data ({'; '.join(rules)})."
+        yield f"{'Other cutoffs' if other else 'Cutoffs'} were chosen from the data, as follows: {'; '.join(rules)}."
     if resampled := _resampled(outline):
         drawn = "of whole clusters" if outline.study.cluster else "stratified by class"
         refits = max(cutoff.refits for cutoff in resampled)
@@ -167,8 +167,13 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
 
 def _validation(outline: Outline) -> Iterator[str]:
     study = outline.study
-    if any(model.counted is model.validated for model in outline.models) or outline.cross_validated:
-        yield from (plan.method for plan in (study.cross_validation, study.validation) if plan)
+    if outline.validated or outline.cross_validated:
+        plan = study.validation
+        repeats = f", repeated {plan.repeats} times" * (plan.repeats > 1)
+        if outline.validated:
+            yield from (each.method for each in (study.cross_validation, plan) if each)
+        else:
+            yield f"Chosen cutoffs were judged by {plan.folds}-fold cross-validation{repeats}, choosing anew each time."
         if bare := [model.name for model in outline.models if not model.validated]:
             yield f"There were too few cases to validate {joined(bare)}."
     elif outline.any_learnt:
@@ -224,10 +229,8 @@ def _extras(outline: Outline) -> Iterator[str]:
             "decision curves (Vickers and Elkin, 2006)."
         )
     if outline.study.prevalence is not None:
-        yield (
-            f"Cutoff rules that depend on the prevalence, and the figures so labelled, assume one of "
-            f"{share_text(outline.study.prevalence)}."
-        )
+        stated = share_text(outline.study.prevalence)
+        yield f"A prevalence of {stated} was assumed for the figures that name it, and by cutoff rules that need one."
 
 
 def _parts(outline: Outline) -> Iterator[str]:
