@@ -10,6 +10,7 @@ import pytest
 import roc_report
 from roc_report.config.sections import SECTIONS
 from roc_report.errors import InputError
+from roc_report.report.exhibits.cells import Table
 from roc_report.report.page import first_screen, render_page
 from roc_report.report.renderer import ChartRenderer
 from roc_report.results.monitoring import Change, History, PastModel, PastRun
@@ -191,6 +192,25 @@ def test_size_does_not_follow_the_rows(page_of, renderer):
     small = len(page_of("breast_cancer").encode())
     assert small < 600_000
     assert len(render_page(large, renderer).encode()) < 1.5 * small
+
+
+def test_a_page_that_would_be_too_large_shows_less_and_says_so(analysis_of, renderer, monkeypatch):
+    def built():
+        return render_page(analysis_of("many"), renderer, ["errors", "measures"])
+
+    limit = len(built().encode())
+    monkeypatch.setattr("roc_report.report.page.MOST_BYTES", limit)
+    page = built()
+    assert len(page.encode()) < limit
+    assert page.count('class="matrix"') == 12
+    assert "and 12 their own tables. The results file has every model’s figures" in words(page)
+
+
+def test_a_table_that_is_cut_says_where_the_rest_is():
+    whole, cut = (Table(({"Row": str(row)} for row in range(5)), most) for most in (5, 4))
+    assert (whole.length, whole.footnotes) == (5, {})
+    assert cut.length == 4
+    assert "--csv" in "".join(cut.footnotes)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from roc_report.results.run import Results
 
 MOST_UNFOLDED = 4
 MOST_DRAWN = 12
-MOST_TABULATED = 30
+MOST_TABULATED = 24
 LONGEST_ADJECTIVE = 24
 MERE_ANSWERS = {"yes", "true", "false", "not", "none", "case", "cases"}
 
@@ -89,8 +89,9 @@ def _speaks_for_itself(name: str) -> bool:
 
 
 class Outline:
-    def __init__(self, results: Results) -> None:
-        self.results = results
+    def __init__(self, results: Results, thinning: int = 1) -> None:
+        """`thinning` divides the numbers of models and rows that a page shows in full."""
+        self.results, self.thinning = results, thinning
         self.study = study = results.study
         self.shown: Collection[str] = SECTIONS
         self.by_name = {model.name: model for model in results.models}
@@ -102,7 +103,7 @@ class Outline:
         self.scored = [model for model in self.models if model.traits.ranks]
         self.fitted = [model for model in self.ranked if model.fit]
         self.with_auc = [model for model in self.ranked if model.lead.auc.value is not None]
-        self.tabulated, self.drawn = self.models[:MOST_TABULATED], self.scored[:MOST_DRAWN]
+        self.tabulated, self.drawn = self.models[: MOST_TABULATED // thinning], self.scored[: MOST_DRAWN // thinning]
         """Those that get tables, and charts, of their own."""
         # Past the number of colours, the best models are the ones that must not share one.
         colored = in_config_order if len(in_config_order) <= len(COLORS) else self.ranked

@@ -20,9 +20,8 @@ from roc_report.report.prose import discussion, findings, methods
 from roc_report.report.renderer import ChartRenderer
 from roc_report.stages.analysis import Analysis
 
-TABLE_BUDGET = 1_000_000
-"""Characters of tables, past which a page shows only the first rows of each further table."""
-FEWEST_ROWS = 25
+MOST_BYTES = 3_000_000
+THINNINGS = (1, 2, 4, 6)
 
 
 def _by_name(*functions: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
@@ -61,25 +60,16 @@ def _typeset(text: str) -> Markup:
     return Markup(wording.NAME.sub(r"<bdi>\1</bdi>", str(escape(text))))
 
 
-class _Tables:
-    def __init__(self, outline: Outline) -> None:
-        self._outline, self._spent = outline, 0
-        self.placed: set[str] = set()
-
-    def rows(self, name: str, *arguments: object) -> Table:
-        most = MOST_ROWS if self._spent < TABLE_BUDGET else FEWEST_ROWS
-        table = Table(_entry(TABLES, name)(self._outline, *arguments), most)
-        self._spent += len(table.body)
-        self.placed.add(name)
-        return table
-
-
 def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None) -> dict[str, object]:
     """Templates get functions, never the analysis itself: its arrays have methods that write files."""
-    results, tables, numbers = analysis.results, _Tables(outline), Counter[str]()
+    results, placed, numbers = analysis.results, set[str](), Counter[str]()
     outline.shown = shown = contents(outline, analysis, sections)
     columns = [*(column for model in outline.models for column in model.columns), *analysis.predictors]
     notes = {name: text for name, text in results.notes.items() if name in shown}
+
+    def rows(name: str, *arguments: object) -> Table:
+        placed.add(name)
+        return Table(_entry(TABLES, name)(outline, *arguments), MOST_ROWS // outline.thinning)
 
     def numbered(kind: str) -> str:
         numbers[kind] += 1
@@ -92,8 +82,8 @@ def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None
         "appendix": appendix(outline, shown, sections),
         "board": NoticeBoard(outline, shown),
         "drawn_predictors": [name for name in dict.fromkeys(columns) if name in analysis.predictors],
-        "rows": tables.rows,
-        "placed": tables.placed,
+        "rows": rows,
+        "placed": placed,
         "say": lambda name, *arguments: _typeset(_entry(SENTENCES, name)(outline, *arguments)),
         "note": lambda name: note_html(notes.pop(name)) if name in notes else "",
         "swatch": lambda model: swatch(outline.pen(model)),
@@ -115,10 +105,14 @@ def render_page(
     index: bool = False,
 ) -> str:
     """`sections` chooses among those that apply. `templates` is the user's folder. `index` links to a site's."""
-    outline = Outline(analysis.results)
-    gallery = Gallery(outline, analysis, renderer)
-    values = {**_values(outline, analysis, sections), **gallery.for_templates(), "index": index}
-    return gallery.filled(templating.render("page", values, templates))
+    for thinning in THINNINGS:
+        outline = Outline(analysis.results, thinning)
+        gallery = Gallery(outline, analysis, renderer)
+        values = {**_values(outline, analysis, sections), **gallery.for_templates(), "index": index}
+        page = gallery.filled(templating.render("page", values, templates))
+        if len(page.encode()) < MOST_BYTES:
+            break
+    return page
 
 
 def first_screen(analysis: Analysis, renderer: ChartRenderer | None = None) -> str:

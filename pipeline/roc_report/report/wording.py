@@ -133,7 +133,8 @@ def standing(outline: Outline, ranked: list[Model]) -> str:
     second = others[0]
     gap = (first.lead.auc.value or 0) - (second.lead.auc.value or 0)
     if not _on_same_cases(outline, first, second) or gap < -1e-12:
-        text = f"{_has_auc(outline, first)} on its own {counted(first.lead.n, 'case')}, and ranks ahead of {marked(second.name)}."
+        own = counted(first.lead.n, "case")
+        text = f"{_has_auc(outline, first)} on its own {own}, and ranks ahead of {marked(second.name)}."
     elif gap < 1e-12:
         text = f"{_has_auc(outline, first, True)}, and shares it with {marked(second.name)}."
     else:
@@ -168,8 +169,8 @@ def verdict(outline: Outline, ahead: Model, behind: Model) -> str:
         return _conclusion(outline, pair, ahead.name)
     aucs = dict(zip((pair.a, pair.b), map(index_text, pair.aucs), strict=True))
     return (
-        f"On the {counted(pair.n, 'case')} that the two share, the AUC is {aucs[ahead.name]} for {marked(ahead.name)} and "
-        f"{aucs[behind.name]} for {marked(behind.name)}. {_conclusion(outline, pair, ahead.name)}"
+        f"On the {counted(pair.n, 'case')} that the two share, the AUC is {aucs[ahead.name]} for {marked(ahead.name)} "
+        f"and {aucs[behind.name]} for {marked(behind.name)}. {_conclusion(outline, pair, ahead.name)}"
     )
 
 
@@ -199,5 +200,6 @@ def calls(outline: Outline, model: Model) -> str:
     whom = f"where {cutoff.call}" if set(cutoff.call) & set("<>≤≥=") else cutoff.call
     return (
         f"{f'Calling positive {whom}' if model.traits.ranks else marked(model.name)} finds {found} of the "
-        f"{outline.positive_word} cases and clears {cleared} of the {outline.negative_word} ones{labeled(model, 'figures')}."
+        f"{outline.positive_word} cases and clears {cleared} of the {outline.negative_word} "
+        f"ones{labeled(model, 'figures')}."
     )

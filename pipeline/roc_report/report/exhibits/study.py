@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from roc_report.report.digits import (
-    DASH,
     Show,
     count_text,
     index_text,
@@ -25,7 +24,7 @@ FIGURES: dict[str, tuple[str, Show]] = {
     "auc": ("AUC", index_text),
     "sensitivity": ("Sensitivity", share_text),
     "specificity": ("Specificity", share_text),
-    "threshold": ("Cutoff", lambda value: DASH if value is None else f"{value:.6g}".replace("-", "−")),
+    "threshold": ("Cutoff", partial(number_text, significant=4)),
     "prevalence": ("Prevalence", share_text),
 }
 

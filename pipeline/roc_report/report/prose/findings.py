@@ -228,14 +228,14 @@ def history(outline: Outline) -> str:
 
 
 def earlier_cutoff(outline: Outline) -> str:
-    """What the rule that may be in use does to today's cases."""
+    """What the cutoff that may be in use does to today's cases."""
     runs, name = outline.results.history.runs if outline.results.history else [], outline.ranked[0].name
     past = next((past for run in runs[-1:] for past in run.models if past.name == name), None)
     if past is None or (earlier := past.at_earlier_cutoff) is None:
         return ""
     drift = "" if past.psi is None else f" The PSI of its scores against that run is {plain_text(past.psi)}."
     return (
-        f"On this run’s cases, the last run’s rule for {marked(name)}, “{earlier.call}”, flags "
+        f"On this run’s cases, the last run’s cutoff for {marked(name)}, “{earlier.call}”, flags "
         f"{share_text(earlier.flagged)} of all, with a sensitivity of {share_text(earlier.sensitivity)} and a "
         f"specificity of {share_text(earlier.specificity)}.{drift}"
     )
