@@ -35,7 +35,7 @@ def coefficients(outline: Outline, model: Model) -> Iterator[Row]:
                 "z": number(term.z, two_places, UNCERTAIN) if tested else None,
                 "p": number(term.p, p_text, UNCERTAIN) if tested else None,
                 ("Odds ratio", limits): _ratio(term.odds_ratio),
-                ("Odds ratio per SD", limits): per_sd and _ratio(per_sd),
+                ("Odds ratio per SD", limits): _ratio(per_sd) if per_sd else None,
                 ("Kept", "in training sets"): None if term.kept is None else number(term.kept, share_text),
             }
 

@@ -176,7 +176,8 @@ def side_by_side(outline: Outline) -> Iterator[Row]:
                 cells["Brier score"] = estimate(found.brier, number_text)
             for name, cell in cells.items():
                 rows[name][basis.capitalize(), outline.ci] = cell
-        yield from ({"Model": named(outline, model), "Figure": name, **cells} for name, cells in rows.items())
+        for name, row in rows.items():
+            yield {"Model": named(outline, model), "Figure": name, **row}
 
 
 def calibration(outline: Outline, at_prevalence: bool = False) -> Iterator[Row]:
@@ -187,10 +188,10 @@ def calibration(outline: Outline, at_prevalence: bool = False) -> Iterator[Row]:
             yield {
                 "Model": named(outline, model)._replace(below=auc_bases(model)[0].basis),
                 ("Brier score", outline.ci): estimate(found.brier, number_text),
-                ("Observed / expected", outline.ci): ratio and estimate(ratio, number_text),
+                ("Observed / expected", outline.ci): estimate(ratio, number_text) if ratio else None,
                 ("Intercept", outline.ci): estimate(found.intercept, plain_text),
                 ("Slope", outline.ci): estimate(found.slope, plain_text),
-                ("ICI", outline.ci): found.ici and estimate(found.ici, number_text),
+                ("ICI", outline.ci): estimate(found.ici, number_text) if found.ici else None,
             }
 
 
@@ -202,7 +203,7 @@ def average_precision(outline: Outline) -> Iterator[Row]:
             yield {
                 "Model": named(outline, model),
                 "AP": estimate(found, basis=own),
-                at_stated: stated and estimate(stated.average_precision, basis=own),
+                at_stated: estimate(stated.average_precision, basis=own) if stated else None,
                 ("Precision", "main cutoff"): metric(main_cutoff(model, figures), "ppv", basis),
                 ("Recall", "main cutoff"): metric(main_cutoff(model, figures), "sensitivity", basis),
             }

@@ -16,6 +16,7 @@ from roc_report.report.digits import (
 from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, named, number
 from roc_report.report.outline import Outline
 from roc_report.report.wording import joined
+from roc_report.results.monitoring import EarlierCutoff
 from roc_report.results.study import ClassSummary, Predictor
 from roc_report.stats.estimate import Estimate
 
@@ -107,10 +108,10 @@ def derived(outline: Outline) -> Iterator[Row]:
 
 def filled(outline: Outline) -> Iterator[Row]:
     for model in outline.models:
-        for column, count in (model.imputation.filled if model.imputation else {}).items():
-            if model.imputation and count:
-                cells = {"Predictor": column, "Filled by": model.imputation.method}
-                yield {"Model": named(outline, model), **cells, "Values filled": number(count)}  # type: ignore[dict-item]
+        if found := model.imputation:
+            for column, count in found.filled.items():
+                how = Cell(column, f"by {found.method}")
+                yield {"Model": named(outline, model), "Predictor": how, "Values filled": number(count)}
 
 
 def checks(outline: Outline) -> Iterator[Row]:
@@ -135,12 +136,17 @@ def changes(outline: Outline) -> Iterator[Row]:
         }
 
 
+def _both_rates(found: EarlierCutoff | None) -> Cell | None:
+    if found is None:
+        return None
+    return Cell(f"{share_text(found.sensitivity)} / {share_text(found.specificity)}", "", True, found.sensitivity)
+
+
 def runs(outline: Outline) -> Iterator[Row]:
     for run in reversed(outline.results.history.runs if outline.results.history else []):
         flags = {"config": run.config_changed, "data": run.data_changed, "method": run.method_changed}
         changed = joined(name for name, flag in flags.items() if flag)
         for model in run.models:
-            earlier = model.at_earlier_cutoff
             yield {
                 "Date": Cell(run.date[:10], f"{changed} changed" * bool(changed)),
                 "Cases": number(run.used)._replace(below=f"{share_text(run.prevalence)} positive"),
@@ -153,12 +159,6 @@ def runs(outline: Outline) -> Iterator[Row]:
                 "Specificity": estimate(
                     Estimate(model.specificity, model.specificity_low, model.specificity_high), share_text
                 ),
-                ("At the earlier cutoff", "sens. / spec."): earlier
-                and Cell(
-                    f"{share_text(earlier.sensitivity)} / {share_text(earlier.specificity)}",
-                    "",
-                    True,
-                    earlier.sensitivity,
-                ),
+                ("At the earlier cutoff", "sens. / spec."): _both_rates(model.at_earlier_cutoff),
                 "PSI": None if model.psi is None else number(model.psi, plain_text),
             }
