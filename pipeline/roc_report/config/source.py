@@ -1,11 +1,12 @@
 """The `dataset` part of a config: where the rows come from and how to read them."""
 
+import codecs
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
-from roc_report.config.base import AnyLabels, Labels, Part, Text, either
+from roc_report.config.base import AnyLabels, Labels, Part, Text, either, one_or_more
 
 
 def _number_or_date(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -16,6 +17,7 @@ def _number_or_date(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 
 _Bound = Annotated[float | date, Field(union_mode="left_to_right"), WrapValidator(_number_or_date)]
+_Line = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class Bounds(Part):
@@ -42,6 +44,11 @@ class Source(Part):
         default=None, description="The environment variable that holds the database's URL."
     )
     sheet: Text | None = Field(default=None, description="The workbook's sheet.")
+    columns: list[Text] = Field(default=[], description="The columns' names, for a file with no header row.")
+    skip_rows: Annotated[list[_Line], one_or_more(_Line)] = Field(
+        default=[], description="Lines or sheet rows to pass over, counted from 1."
+    )
+    transpose: bool = Field(default=False, description="Each column is a case, and the first names the variables.")
     separator: str | None = Field(
         default=None, description="One character, or `tab`. Found from the header unless given."
     )
@@ -68,6 +75,13 @@ class Source(Part):
             raise ValueError("connection_env takes the name of an environment variable, not the address itself.")
         if self.separator not in (None, "tab", "\\t") and len(self.separator or "") != 1:
             raise ValueError('separator is one character, such as ";", or the word tab.')
+        if self.separator in ('"', "\n", "\r"):
+            raise ValueError("a quote or a line end cannot be the separator. Remove separator.")
+        if self.encoding:
+            try:
+                codecs.lookup(self.encoding)
+            except (LookupError, ValueError):
+                raise ValueError("no encoding has that name. Use one such as cp1251.") from None
         return self
 
     def inheriting(self, other: "Source") -> "Source":

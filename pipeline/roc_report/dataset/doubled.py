@@ -1,6 +1,5 @@
 """Cases that would count twice: in subtotals, or in both the training data and the test set."""
 
-
 import numpy as np
 
 from roc_report.dataset.data import Dataset

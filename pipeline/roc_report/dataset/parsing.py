@@ -41,7 +41,7 @@ def parse_any(keys: Cells, counts: Ints, notation: Notation) -> tuple[Parsed, Fl
         hundreds = notation.borrowed and (matches(keys, "^[1-9][0-9]{2}$") & numeric).any()
         as_fractions = shows[mark].any() or (expected and not hundreds)
         shows_groups = (shows[mark] & matches(keys, f"[{other}]")).any()
-        as_thousands = shows_groups or (expected and notation.borrowed and not marked.any())
+        as_thousands = shows_groups or (expected and notation.groups and not marked.any())
         readable = readable & (~two_ways | np.where(marked, as_fractions, as_thousands))
     written = pc.if_else(from_numpy(readable), keys, _NULL)
     plain = pc.replace_substring_regex(written, f"[{other} '’]", "")

@@ -48,7 +48,9 @@ class Notation(NamedTuple):
 
     decimal: str = ""
     borrowed: bool = False
-    """From the table's other columns."""
+    """Nothing but the table's other columns speaks for that mark."""
+    groups: bool = False
+    """The other mark groups thousands."""
     declared: bool = False
 
 

@@ -1,204 +1,250 @@
-"""CSV and its kin. Arrow reads a file whose every line is one full row; `csv` reads the rest and finds their faults."""
+"""CSV and its kin, parsed by Arrow."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 
 from roc_report.config.source import Source
-from roc_report.dataset.formats.grid import LEAST_SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_ROWS, Grid, Row, find_header, reach
+from roc_report.dataset.arrow import Cells, blank, from_numpy
+from roc_report.dataset.formats.grid import LEAST_SAMPLE_ROWS, SAMPLE_ROWS, Grid, Row, find_header, reach
 from roc_report.dataset.formats.reader import Batch
-from roc_report.dataset.formats.text import read_utf8
+from roc_report.dataset.headings import names_an_identifier
 from roc_report.dataset.spelling import Notation
 from roc_report.errors import InputError, quoted, refuse
 from roc_report.stats.arrays import Ints
 
-_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 """In order of preference: where two fit, the comma is part of the text."""
-_START_BYTES = 4 << 20
+_SAMPLE_BYTES = 200_000
 _BLOCK_BYTES = 1 << 20
-_ROWS_AT_ONCE = 2000
 
 
-def _parser(lines: Iterable[bytes], separator: str, strict: bool = False) -> Any:
-    return csv.reader(map(bytes.decode, lines), delimiter=separator, skipinitialspace=True, strict=strict)
+class _Records:
+    """Text, divided into records. A record is one line, unless a quoted cell holds a line break."""
 
+    def __init__(self, data: bytes, separator: str) -> None:
+        if not separator.isascii():
+            data, separator = data.replace(separator.encode(), b"\x1f"), "\x1f"
+        if separator == " ":
+            data = re.sub(rb"(?m)^ +| +(?= |\r?$)", b"", data)
+        elif b'"' in data and b' "' in data:
+            data = re.sub(rb'(?m)(^|%b) +"' % re.escape(separator.encode()), rb'\1"', data)
+        self.data, self.separator = data, separator
+        codes, blocks = np.frombuffer(data, np.uint8), range(0, len(data), _BLOCK_BYTES)
+        ends = (np.flatnonzero(codes[at : at + _BLOCK_BYTES] == ord("\n")) + at + 1 for at in blocks)
+        self._starts = np.concatenate([[0], *ends])
 
-def _first_rows(start: bytes, separator: str) -> tuple[list[Row], list[int]]:
-    """Enough rows to find the header by, and how many lines come before each."""
-    parser = _parser(io.BytesIO(start), separator)
-    rows, lines, cells = [], [0], 0
-    with suppress(csv.Error):
-        for row in parser:
-            rows.append(row)
-            lines.append(parser.line_num)
-            cells += reach(row)
-            if len(rows) >= SAMPLE_ROWS or (cells > SAMPLE_CELLS and len(rows) >= LEAST_SAMPLE_ROWS):
-                break
-    return rows, lines
+    def regular(self, first: int, width: int, wanted: Sequence[int]) -> list[Cells] | None:
+        """Columns from this line on, if every line is one record of this width. Arrow can then use all cores."""
+        with suppress(pa.ArrowInvalid):
+            columns = self._parse(pa.py_buffer(self.data)[self._starts[first] :], width, wanted)
+            self.lines, self.sizes = np.arange(first, len(self._starts)), np.broadcast_to(width, len(columns[0]))
+            return columns if len(self.lines) == len(self.sizes) + 1 else None
+        return None
+
+    def divide(self, first: int = 0) -> Ints:
+        """Finds each record's first line and its number of cells, from this line on. Gives the records' numbers."""
+        wide: list[tuple[int, int, int]] = []
+
+        def note(record: Any) -> str:
+            wide.append((record.number - 1, record.actual_columns, record.text.count("\n")))
+            return "skip"
+
+        text = self.data[self._starts[first] :]
+        narrow = self._parse(text, 1, [0], note)[0].to_pylist() if text else []
+        self.sizes, breaks = np.ones((2, len(narrow) + len(wide)), np.int64)
+        numbers, sizes, inner = np.array(wide, np.int64).reshape(-1, 3).T
+        self.sizes[numbers], breaks[numbers] = sizes, inner
+        breaks[self.sizes == 1] = [(cell or "").count("\n") for cell in narrow]
+        self.lines = np.minimum(np.cumsum(np.r_[first, breaks + 1]), len(self._starts) - 1)
+        return np.arange(len(self.sizes))
+
+    def text(self, numbers: Ints) -> bytes:
+        starts, ends = (self._starts[self.lines[numbers + step]].tolist() for step in (0, 1))
+        return b"".join(self.data[start:end] for start, end in zip(starts, ends, strict=True))
+
+    def columns(self, numbers: Ints, wanted: Sequence[int]) -> list[Cells]:
+        """Arrow takes records of one width at a time. Cells past a record's end are null."""
+        sizes = self.sizes[numbers]
+        groups = [self._parse(self.text(numbers[sizes == size]), size, wanted, str) for size in np.unique(sizes)]
+        columns = [
+            pa.chunked_array([part for group in groups for part in group[at].chunks], pa.string())
+            for at in range(len(wanted))
+        ]
+        order = from_numpy(sizes.argsort(kind="stable").argsort())
+        return [cells.take(order) for cells in columns] if len(groups) > 1 else columns
+
+    def rows(self, numbers: Ints) -> list[Row]:
+        rows: dict[int, Row] = {}
+        for size in np.unique(self.sizes[numbers]):
+            group = numbers[self.sizes[numbers] == size]
+            columns = self._parse(self.text(group), size, range(size), str)
+            cells = [
+                cell or "" for cell in pa.concat_arrays([part for each in columns for part in each.chunks]).to_pylist()
+            ]
+            rows |= {number: cells[at :: len(group)] for at, number in enumerate(group.tolist())}
+        return [rows[number] for number in numbers.tolist()]
+
+    def _parse(
+        self, text: Any, width: int, wanted: Sequence[int], misfit: Callable[[Any], str] | None = None
+    ) -> list[Cells]:
+        """With a handler for `misfit` records, the text is one block, so that records keep their numbers and breaks."""
+        names, block = list(map(str, wanted)), len(text) + 1 if misfit else max(_BLOCK_BYTES, width * 4096)
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(
+                use_threads=not misfit, block_size=min(block, 1 << 30), column_names=list(map(str, range(width)))
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                ignore_empty_lines=False,
+                newlines_in_values=bool(misfit),
+                invalid_row_handler=misfit,
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=names,
+                include_missing_columns=True,
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+        return list(table.columns)
+
+    def open_quote(self) -> int | None:
+        """A stray quote would swallow the rows after it, up to the next one or the end."""
+        for number in [*np.flatnonzero(np.diff(self.lines) > 1).tolist(), len(self.sizes) - 1]:
+            text = self.text(np.array([number]))
+            lines, mark = text.splitlines(), self.separator.encode()
+            all_full = len(lines) > 1 and all(line.count(mark) >= self.sizes[number] - 1 > 0 for line in lines)
+            unquoted = re.sub(rb'(^|%b)"(?:[^"]|"")*+" *(?=%b|\r?$)' % (re.escape(mark), re.escape(mark)), rb"\1", text)
+            if all_full or unquoted.count(b"\n") > 1 or (text.count(b'"') % 2 and mark + b'"' in mark + unquoted):
+                return int(number)
+        return None
 
 
 class Delimited(Grid):
-    def __init__(self, path: Path, source: Source, place: str, named: Sequence[str]) -> None:
+    def __init__(
+        self, path: Path, unpack: Callable[[], bytes], source: Source, place: str, named: Sequence[str]
+    ) -> None:
         super().__init__(path.name, place, path)
-        self._file, self._encoding = path, source.encoding
-        start, _ = read_utf8(path, source.encoding, place, _START_BYTES)
-        if source.separator in ('"', "\n", "\r"):
-            raise refuse(place, "a quote or a line end cannot be the separator. Remove separator.")
+        self._unpack, self._source = unpack, source
+        self._data: bytes | None = self._text()
+        start = _start_of(self._data)
+        if re.search(rb"(?im)^@attribute\s", start) and not source.columns:
+            raise refuse(place, f"{self.name} is an ARFF file. Save it as CSV, as Weka can.")
         given = "\t" if source.separator in ("tab", "\\t") else source.separator
         trials = []
         for separator in given or [mark for mark in _SEPARATORS if mark.encode() in start] or ",":
-            rows, lines = _first_rows(start, separator)
-            header = find_header(rows, named)
-            split = [len(row) > 1 for row in rows[header.row :] if reach(row)]
-            merit = (split[:1] == [True], header.matches, sum(split) - split.count(False))
-            trials.append((merit, separator, rows, lines, header.row))
-        _, self._separator, rows, lines, first = max(trials, key=lambda trial: trial[0])
-        self.set_header(rows, first, named)
-        self.header_place = f"{self.name}:{lines[first] + 1}"
-        self._skipped = lines[first + 1] if rows else 0
-        self._width = reach(rows[first]) if rows else 0
+            records = _Records(start, separator)
+            rows = records.rows(records.divide())
+            header = find_header(rows, named, source.columns)
+            split = [len(row) > 1 for row in rows[max(header.row, 0) :] if reach(row)]
+            merit = (split[:1] == [True], header.matches, separator != " ", sum(split) - split.count(False))
+            trials.append((merit, separator, rows, records, header.row))
+        _, self._separator, rows, records, first = max(trials, key=lambda trial: trial[0])
+        separators = _SEPARATORS.get(self._separator, quoted(self._separator))
+        self.notes.append(f"Read as {self._encoding} text, separated by {separators}.")
+        self.header_place, self._skipped = f"{self.name}:{records.lines[max(first, 0)] + 1}", records.lines[-1]
+        body = [row for row in rows[first + 1 :] if reach(row)]
+        if rows:
+            self._skipped = records.lines[first + 1]
+            if first >= 0 and self._has_row_names(rows[first], body, records.text(np.array([first]))):
+                rows[first] = ["", *rows[first]]
+        self.set_header(rows, first, source, named)
+        self._width = reach(source.columns or (rows[first] if rows else []))
+        self._usual_width = median_low(map(len, body)) if body else 0
+
+    def _text(self) -> bytes:
+        data, self._encoding = self.decode(self._unpack(), self._source.encoding)
+        data = data.removesuffix(b"\x1a")
+        if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if skipped := set(self._source.skip_rows):
+            lines = data.split(b"\n", max(skipped))
+            data = b"\n".join(b"" if number in skipped else line for number, line in enumerate(lines, 1))
+        return data if data.endswith(b"\n") else data + b"\n"
+
+    def _has_row_names(self, header: Row, body: list[Row], written: bytes) -> bool:
+        """R's write.table gives them no heading. A decimal comma or a stray separator also makes rows one longer."""
+        names = [row[0] for row in body]
+        if not body or any(len(row) != len(header) + 1 for row in body) or len(set(names)) < len(names):
+            return False
+        if any(row[-1].strip() for row in body):
+            return self._separator != "," or written.startswith(b'"')
+        numbers = [int(found[1]) for name in names if (found := re.fullmatch(r"\D*(\d{1,9})", name))]
+        if len(numbers) == len(names) >= 5 and numbers == sorted(numbers) and not names_an_identifier(header[0]):
+            raise refuse(
+                self.header_place,
+                "each row has one cell more than this header: either row names come first, or a stray separator "
+                "comes last. Add a separator at the header's start if they are row names, and otherwise at its end.",
+            )
+        return False
 
     def notation(self) -> Notation:
         shown = super().notation()
         # Between commas 1.234 is never a thousand, whatever another column holds.
-        return Notation(shown.decimal or ".") if self._separator == "," and shown.decimal != "." else shown
+        if self._separator != ",":
+            return shown
+        return Notation(shown.decimal or ".", groups=shown.decimal == ".")
 
     def read(self, positions: Sequence[int]) -> Iterator[Batch]:
-        self._data, encoding = read_utf8(self._file, self._encoding, self.place)
-        separators = _SEPARATORS.get(self._separator, quoted(self._separator))
-        self.notes.insert(0, f"Read as {encoding} text, separated by {separators}.")
-        self._starts = _line_starts(self._data)
-        self._lines: Ints | range = range(self._skipped, len(self._starts) - 1)
-        yield self._read_regular(positions) or self._read_irregular(positions)
-        del self._data, self._starts
+        records = self._records = _Records(self._data or self._text(), self._separator)
+        width, self._data = max(self._usual_width, self._width, max(positions) + 1), None
+        wanted = [*positions, *range(len(self.headings), width)]
+        columns = records.regular(self._skipped, width, wanted)
+        if columns is None or not all(blank(cells).all() for cells in columns[len(positions) :]):
+            numbers = records.divide(self._skipped)
+            self._check_records(numbers[records.sizes != len(self.headings)])
+            columns = records.columns(numbers, positions)
+        else:
+            self._check_records(np.arange(0))
+        self._lines, batch = records.lines, dict(zip(positions, columns, strict=False))
+        del columns
+        yield batch
+        del self._records
 
     def place_of(self, row: int) -> str:
         return f"{self.name}:{self._lines[row] + 1}"
 
-    def cells(self, row: int) -> Row:
-        with suppress(csv.Error):
-            return list(next(_parser(self._text_from(self._lines[row]), self._separator)))
-        return []
+    def rows(self, numbers: Ints) -> list[Row]:
+        return self._records.rows(numbers)
 
-    def empty_rows(self, candidates: Ints, known: Batch) -> Ints:
-        filler = f' \t\r\n\xa0"{self._separator}'
-        is_empty = [not next(self._text_from(self._lines[row])).decode().strip(filler) for row in candidates.tolist()]
-        return np.array([row for row in candidates[is_empty] if not reach(self.cells(row))], np.int64)
+    def _check_records(self, odd: Ints) -> None:
+        self._lines = self._records.lines
+        if len(self._records.sizes) and (number := self._records.open_quote()) is not None:
+            finding = 'a quote (") opens a cell here and is not closed where the cell ends. Close it or remove it.'
+            raise refuse(self.place_of(number), finding)
+        for block in np.array_split(odd, len(odd) // 10_000 + 1):
+            for number, row in zip(block, self.rows(block), strict=True):
+                if reach(row) and (
+                    len(row) < self._width or (len(row) > len(self.headings) and reach(row) > self._width)
+                ):
+                    raise self._misfit(row, number)
 
-    def _text_from(self, line: int | np.integer[Any]) -> io.BytesIO:
-        text = io.BytesIO(self._data)
-        text.seek(self._starts[min(int(line), len(self._starts) - 1)])
-        return text
-
-    def _read_regular(self, positions: Sequence[int]) -> Batch | None:
-        import pyarrow as pa
-        import pyarrow.csv
-
-        width = next((len(row) for row in self.first_rows if reach(row)), 0)
-        if width < max(self._width, max(positions) + 1) or not self._separator.isascii():
-            return None
-        has_quotes = b'"' in self._data
-        if has_quotes and (
-            f'{self._separator} "'.encode() in self._data or b'  "' in self._data or b'\n "' in self._data
-        ):
-            return None
-        surplus = range(len(self.headings), width)
-        wanted = [str(position) for position in (*positions, *surplus)]
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(pa.py_buffer(self._data).slice(self._starts[self._skipped])),
-                pyarrow.csv.ReadOptions(
-                    column_names=list(map(str, range(width))), block_size=min(1 << 30, max(_BLOCK_BYTES, width * 4096))
-                ),
-                pyarrow.csv.ParseOptions(delimiter=self._separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    include_columns=wanted,
-                    column_types=dict.fromkeys(wanted, pa.string()),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                    check_utf8=False,
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        columns = table.columns
-        if len(table) != len(self._lines) or any(cells.null_count < len(cells) for cells in columns[len(positions) :]):
-            return None
-        if has_quotes and self._text_from(self._lines[-1]).read().count(b'"') % 2:
-            return None
-        return dict(zip(positions, columns, strict=False))
-
-    def _read_irregular(self, positions: Sequence[int]) -> Batch:
-        import pyarrow as pa
-
-        from roc_report.dataset.arrow import texts
-
-        lines: list[int] = []
-        chunks: dict[int, list[Any]] = {position: [] for position in positions}
-        rows = self._checked_rows(lines)
-        while block := list(islice(rows, _ROWS_AT_ONCE)):
-            for position, parts in chunks.items():
-                parts.append(texts([row[position] for row in block]))
-        self._lines = np.array(lines, np.int64)
-        return {position: pa.chunked_array(parts, pa.string()) for position, parts in chunks.items()}
-
-    def _checked_rows(self, lines: list[int]) -> Iterator[Row]:
-        """Each row at the header's length. Adds the line on which it starts to `lines`."""
-        parser = _parser(self._text_from(self._skipped), self._separator)
-        line, full, last = self._skipped, len(self.headings), len(self._starts) - 1
-        try:
-            for row in parser:
-                end = self._skipped + parser.line_num
-                if end > line + 1 or end == last:
-                    self._check_quotes(row, line, end)
-                if len(row) != full:
-                    if reach(row) and (len(row) < self._width or (len(row) > full and reach(row) > self._width)):
-                        raise self._misfit(row, line)
-                    row += [""] * (full - len(row))
-                lines.append(line)
-                yield row
-                line = end
-        except csv.Error:
-            raise refuse(
-                f"{self.name}:{line + 1}",
-                'a quote (") opens a cell here and is not closed where the cell ends. Close it or remove it.',
-            ) from None
-
-    def _check_quotes(self, row: Row, line: int, end: int) -> None:
-        """A stray quote would otherwise swallow the rows after it."""
-        text = self._data[self._starts[line] : self._starts[end]]
-        spanned = text.splitlines(keepends=True)
-        if text.count(b'"') % 2 or len(spanned) > 1:
-            separator = self._separator.encode()
-            list(_parser([part.replace(b'" ', b'"') for part in spanned], self._separator, strict=True))
-            all_full = all(part.count(separator) == len(row) - 1 for part in spanned)
-            if all_full and any("\n" in cell and cell.endswith(self._separator) for cell in row):
-                raise csv.Error
-
-    def _misfit(self, row: Row, line: int) -> InputError:
+    def _misfit(self, row: Row, number: int) -> InputError:
         if len(row) < self._width:
-            fault = (
-                f"is cut short: it ends with {quoted(row[-1])}, before column {quoted(self.headings[len(row)] or '')}"
-            )
-            remedy = "Complete the row, or delete it if it is not data."
+            fault = f"is cut short: it ends with {quoted(row[-1])}, before {quoted(self.headings[len(row)] or '')}"
+            remedy = "Complete the row or, if it is not data, list it under dataset.skip_rows."
         else:
             fault = f"is too long: {quoted(row[reach(row) - 1])} lies past the last column"
-            remedy = f"Put quotes around cells that hold {quoted(self._separator)}, or give every column a heading."
+            remedy = f"Put quotes around cells that hold {quoted(self._separator)}, and give all columns a heading, row names too."
         count = max(reach(row), min(len(row), self._width))
-        return refuse(
-            f"{self.name}:{line + 1}", f"this row {fault} (cells: {count}, headings: {self._width}). {remedy}"
-        )
+        return refuse(self.place_of(number), f"this row {fault} (cells: {count}, headings: {self._width}). {remedy}")
 
 
-def _line_starts(data: bytes) -> Ints:
-    """Where each line starts, and then where the last one ends."""
-    codes = np.frombuffer(data, np.uint8)
-    blocks = range(0, len(data), _BLOCK_BYTES)
-    starts = [np.flatnonzero(codes[at : at + _BLOCK_BYTES] == ord("\n")) + at + 1 for at in blocks]
-    return np.concatenate([[0], *starts, *([] if data.endswith(b"\n") else [[len(data)]])])
+def _start_of(data: bytes) -> bytes:
+    """Enough lines to find the header by."""
+    end = 0
+    for line in range(SAMPLE_ROWS):
+        if end < len(data) and (end < _SAMPLE_BYTES or line < LEAST_SAMPLE_ROWS):
+            end = data.index(b"\n", end) + 1
+    return data[:end]

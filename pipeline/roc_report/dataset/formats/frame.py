@@ -1,54 +1,70 @@
-"""A pandas DataFrame, and the SPSS, Stata and SAS files that pyreadstat turns into one."""
+"""A table in memory, and the SPSS, Stata and SAS files that pyreadstat turns into one."""
 
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
 from roc_report.dataset.arrow import Cells, from_values
-from roc_report.dataset.formats.reader import Batch, Reader, content_sha256
+from roc_report.dataset.formats.reader import Batch, Reader, reading
 from roc_report.dataset.spelling import key, number_name, tidy
 from roc_report.errors import refuse
 
+STATISTICS_FILES = {
+    ".sav": "sav",
+    ".zsav": "sav",
+    ".por": "por",
+    ".dta": "dta",
+    ".sas7bdat": "sas7bdat",
+    ".xpt": "xport",
+}
+
 
 def _cells(series: Any) -> Cells:
-    if series.dtype != object and not isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
-        try:
-            cells = pa.array(series, from_pandas=True)
-            if not isinstance(getattr(cells.type, "value_type", None), pa.BaseExtensionType):
-                return cells.cast(pa.string()) if cells.type == pa.string_view() else cells
-        except (pa.ArrowException, TypeError):
-            pass
+    """A pandas column. Objects, periods and intervals are taken as they print."""
+    if series.dtype == "category":
+        codes = series.cat.codes.to_numpy()
+        return pa.DictionaryArray.from_arrays(
+            pa.array(codes, mask=codes < 0), _cells(series.cat.categories.to_series())
+        )
+    if not str(series.dtype).startswith(("object", "period", "interval")):
+        with suppress(pa.ArrowException, TypeError):
+            return pa.array(series, from_pandas=True)
     return from_values(series.astype(object).where(series.notna(), None).tolist())
 
 
 class Frame(Reader):
+    """A pandas DataFrame, or anything with Arrow's stream interface."""
+
     def __init__(self, frame: Any, place: str) -> None:
         super().__init__("the DataFrame", place)
-        if not isinstance(frame, pd.DataFrame):
-            raise refuse(place, f"data is a {type(frame).__name__}. Give a pandas DataFrame.")
-        self._frame = frame
-        self._levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-        self.index = {tidy(str(name)) for name in self._levels}
-        names = [*frame.columns, *self._levels]
+        self._frame = frame if isinstance(frame, getattr(sys.modules.get("pandas"), "DataFrame", ())) else None
+        if self._frame is not None:
+            self._levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+            self.index = {tidy(str(name)) for name in self._levels}
+            names, types = [*frame.columns, *self._levels], frame.dtypes
+        elif hasattr(frame, "__arrow_c_stream__"):
+            with reading(place, "data"):
+                table = pa.RecordBatchReader.from_stream(frame).read_all()
+            names, types, self.columns = table.column_names, table.schema.types, table.columns
+        else:
+            remedy = "Give a DataFrame of pandas or polars, or another table with Arrow's stream interface."
+            raise refuse(place, f"data is a {type(frame).__name__}. {remedy}")
         self.headings = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
-        for position, kind in enumerate(frame.dtypes):
-            if getattr(kind, "ordered", False) and not pd.api.types.is_numeric_dtype(kind.categories):
-                self.orders[position] = list(map(str, kind.categories))
+        self.ordered = {position for position, kind in enumerate(types) if getattr(kind, "ordered", False)}
 
     def _column(self, position: int) -> Cells:
-        level = position - self._frame.shape[1]
-        if level < 0:
+        if self._frame is None:
+            return self.columns[position]
+        if (level := position - self._frame.shape[1]) < 0:
             return _cells(self._frame.iloc[:, position])
         return _cells(self._frame.index.get_level_values(self._levels[level]).to_series())
 
     def read(self, positions: Sequence[int]) -> Iterator[Batch]:
         yield {position: self._column(position) for position in positions}
-
-    def sha256(self) -> str:
-        return content_sha256(self.headings, map(self._column, range(len(self.headings))))
 
 
 class StatisticsFile(Reader):
@@ -58,7 +74,7 @@ class StatisticsFile(Reader):
             import pyreadstat
         except ImportError:
             raise refuse(
-                place, "SPSS, Stata and SAS files need an extra. Install it: pip install 'roc-report[stats-files]'"
+                place, "SPSS, Stata and SAS files need an extra. In the project's folder: pip install '.[stats-files]'"
             ) from None
         self._read = getattr(pyreadstat, f"read_{kind}")
         self._options = {"encoding": encoding} if encoding and kind != "por" else {}

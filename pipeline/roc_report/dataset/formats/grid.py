@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from roc_report.config.source import Source
+from roc_report.dataset.arrow import blank
 from roc_report.dataset.formats.reader import Batch, Reader
 from roc_report.dataset.spelling import MISSING, TOTAL, Notation, decimal_mark, is_number, key
 from roc_report.errors import quoted, refuse
-from roc_report.stats.arrays import Flags
+from roc_report.stats.arrays import Flags, Ints
 
 SAMPLE_ROWS = 500
 SAMPLE_CELLS = 30_000
 LEAST_SAMPLE_ROWS = 12
-_SAMPLE_COLUMNS = 500
+_SAMPLE_COLUMNS = 200
 _EDGE_ROWS = 8
 _AVERAGE = "mean|average|avg|median|mittelwert|durchschnitt|moyenne|promedio|gemiddelde"
 _SUMMARY = re.compile(rf"(?:(?P<total>{TOTAL}|.* total)|{_AVERAGE})(?: ?[(:=±/].*| (?:of|for|all) .*|\.)?")
@@ -29,6 +31,7 @@ class Header(NamedTuple):
     matches: int
     """How many of the config's names it holds."""
     row: int
+    """-1 where the config names the columns."""
 
 
 def reach(row: Row) -> int:
@@ -39,8 +42,10 @@ def reach(row: Row) -> int:
     return length
 
 
-def find_header(rows: Sequence[Row], named: Sequence[str]) -> Header:
+def find_header(rows: Sequence[Row], named: Sequence[str], columns: Sequence[str] = ()) -> Header:
     """The row with most of the config's names; failing that, the first that spans the data."""
+    if columns:
+        return Header(sum(reach(row) == len(columns) for row in rows), -1)
     filled = {number: count for number, row in enumerate(rows) if (count := sum(map(bool, map(str.strip, row))))}
     if not filled:
         return Header(0, 0)
@@ -68,46 +73,82 @@ def find_header(rows: Sequence[Row], named: Sequence[str]) -> Header:
 class Grid(Reader):
     _outcome: int | None
 
-    def cells(self, row: int) -> Row:
-        """One row in full, with the columns that are not in use."""
+    def rows(self, numbers: Ints) -> list[Row]:
+        """In full, with the columns that are not in use."""
         raise NotImplementedError
 
-    def set_header(self, rows: Sequence[Row], header: int, named: Sequence[str]) -> None:
-        names, self.first_rows = rows[header] if rows else [], rows[header + 1 :]
+    def set_header(self, rows: Sequence[Row], header: int, source: Source, named: Sequence[str]) -> None:
+        names, self.first_rows = source.columns or (rows[header] if rows else []), rows[header + 1 :]
+        self._is_transposed, self._outcome = source.transpose, None
         self.headings = [
             name if name.strip() or any(row[at].strip() for row in self.first_rows if at < len(row)) else None
             for at, name in enumerate(names)
         ]
-        keys = list(map(key, names))
-        self._outcome = keys.index(key(named[0])) if named and key(named[0]) in keys else None
-        if header:
+        keys, wanted = list(map(key, names)), set(map(key, named))
+        if named and key(named[0]) in keys:
+            self._outcome = keys.index(key(named[0]))
+        if header > 0:
             self.notes.append(f"Rows above the header left out: {header:,}.")
+        if source.skip_rows:
+            self.notes.append(f"Rows that skip_rows names, taken as empty: {len(set(source.skip_rows)):,}.")
+        if source.columns:
+            if rows and not max(map(reach, rows)) <= len(names) <= max(map(len, rows)):
+                found = max(map(reach, rows))
+                raise refuse(self.place, f"columns gives {len(names)} names, but {self.name} has {found}. Name each.")
+        elif (down := len(wanted & {key(row[0]) for row in rows})) > len(wanted & set(keys)) or (
+            down and len(set(keys)) < len(list(filter(None, keys))) / 3
+        ):
+            finding = "the config's names run down the first column. If each column is a case, set dataset.transpose."
+            raise refuse(self.header_place, finding)
+        elif not source.transpose and _is_a_case(keys, self.first_rows):
+            finding = "this row looks like a case, not a header. Add a header, or list the names under dataset.columns."
+            raise refuse(self.header_place, finding)
+
+    def empty_rows(self, candidates: Ints, known: Batch) -> Ints:
+        return candidates[[not reach(row) for row in self.rows(candidates)]]
 
     def notation(self) -> Notation:
         mark = decimal_mark(islice(zip_longest(*self.first_rows, fillvalue=""), _SAMPLE_COLUMNS))
-        return Notation(mark, borrowed=bool(mark))
+        return Notation(mark, borrowed=bool(mark), groups=bool(mark))
 
     def check_rows(self, filled: Flags, batch: Batch) -> None:
         """Looks at the rows at both ends and those with no outcome, beside enough others to know what is usual."""
-        from roc_report.dataset.arrow import blank
-
+        if self._is_transposed:
+            return
         rows = np.flatnonzero(filled)
         most = max(_EDGE_ROWS, min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.headings)) // 2)
         chosen = {*rows[:most].tolist(), *rows[-most:].tolist()}
         if self._outcome in batch:
             chosen.update(np.flatnonzero(blank(batch[self._outcome]) & filled)[:most].tolist())
-        numbers = sorted(chosen)
-        width = len(self.headings)
-        sample = _Sample([[*self.cells(number), *[""] * width][:width] for number in numbers], self._outcome)
-        for kind, cell in (("units or a second header", sample.units()), ("totals or averages", sample.summary())):
-            if cell:
-                row, position = numbers[cell[0]], cell[1]
-                column = quoted(self.headings[position]) if self.headings[position] else position + 1
+        numbers, width = np.array(sorted(chosen)), min(len(self.headings), _SAMPLE_COLUMNS)
+        shown = sorted({*range(width), self._outcome or 0})
+        cells = [[row[at] if at < len(row) else "" for at in shown] for row in self.rows(numbers)]
+        sample = _Sample(cells, None if self._outcome is None else shown.index(self._outcome))
+        for kind, find in (("units or a second header", sample.units()), ("totals or averages", sample.summary())):
+            if find:
+                row, at = find
+                column = quoted(self.headings[shown[at]]) if self.headings[shown[at]] else shown[at] + 1
                 raise refuse(
-                    self.place_of(row),
-                    f"this is a row of {kind}, not of data: column {column} has "
-                    f"{quoted(self.cells(row)[position].strip())}. Delete the row.",
+                    self.place_of(numbers[row]),
+                    f"this is a row of {kind}, not of data: column {column} has {quoted(cells[row][at].strip())}. "
+                    "Delete such rows, or list them under dataset.skip_rows.",
                 )
+
+
+def _is_a_case(names: Sequence[str], below: Sequence[Row]) -> bool:
+    """Whether a header has numbers above numbers, and above labels one of those labels. pandas counts from 0."""
+    if not any(map(is_number, names)) or list(filter(None, names)) == list(
+        map(str, range(len(list(filter(None, names)))))
+    ):
+        return False
+    alike = []
+    for name, column in zip(names, zip_longest(*below[:100], fillvalue=""), strict=False):
+        cells = [cell for cell in map(key, column) if cell not in MISSING]
+        if name not in MISSING and cells and (all(map(is_number, cells)) or len(set(cells)) <= len(cells) / 2):
+            alike.append(name in cells or (is_number(name) and any(map(is_number, cells))))
+            if not alike[-1]:
+                return False
+    return len(alike) > 1
 
 
 class _Sample:
@@ -124,6 +165,8 @@ class _Sample:
 
     def units(self) -> tuple[int, int] | None:
         first, *rest = self.rows
+        # A survey's export has two or three such rows.
+        rest = [row for at, row in enumerate(rest) if at > 1 or any(map(is_number, row))]
         if self.labelled[0] or any(map(is_number, first)):
             return None
         for position, cell in enumerate(first):

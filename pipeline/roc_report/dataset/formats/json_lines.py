@@ -1,7 +1,7 @@
 """JSON Lines: one object on each line. Arrow reads a file of uniform types; `json` reads the rest."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +10,18 @@ import pyarrow as pa
 import pyarrow.json
 
 from roc_report.dataset.arrow import EXACT_INTEGERS, Cells, from_values, to_numpy
-from roc_report.dataset.formats.reader import Batch, Reader
-from roc_report.dataset.formats.text import read_utf8
+from roc_report.dataset.formats.reader import Reader
 from roc_report.errors import quoted, refuse
 
 
 class JsonLines(Reader):
-    def __init__(self, path: Path, encoding: str | None, place: str) -> None:
+    def __init__(self, path: Path, data: bytes, encoding: str | None, place: str) -> None:
         super().__init__(path.name, place, path)
-        data, encoding = read_utf8(path, encoding, place)
+        data, encoding = self.decode(data, encoding)
         self.notes.append(f"Read as JSON Lines in {encoding}.")
         self._lines = np.flatnonzero([bool(line.strip()) for line in data.split(b"\n")])
         columns = self._read_uniform(data) or self._read_mixed(data)
-        self.headings, self._columns = list(columns), list(columns.values())
+        self.headings, self.columns = list(columns), list(columns.values())
 
     def _read_uniform(self, data: bytes) -> dict[str, Cells] | None:
         if not data.lstrip().startswith(b"{"):
@@ -57,9 +56,6 @@ class JsonLines(Reader):
                 values += [*[None] * (row - len(values)), value]
         size = len(self._lines)
         return {name: from_values(values + [None] * (size - len(values))) for name, values in columns.items()}
-
-    def read(self, positions: Sequence[int]) -> Iterator[Batch]:
-        yield {position: self._columns[position] for position in positions}
 
     def place_of(self, row: int) -> str:
         return f"{self.name}:{self._lines[row] + 1}"

@@ -10,10 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from roc_report.dataset.arrow import from_numpy, is_string, texts
 from roc_report.dataset.formats.reader import Batch, Reader, reading
 from roc_report.errors import quoted, refuse
 
 _CELLS_AT_ONCE = 20_000_000
+_VERSIONED = ("_delta_log", ".hoodie", "metadata/*.metadata.json*")
+"""What gives away a Delta, Hudi or Iceberg table."""
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -32,11 +35,19 @@ class Parquet(Reader):
         self.headings = self._names
         index = (self._schemas[0].pandas_metadata or {}).get("index_columns", [])
         self.index = {name for name in index if isinstance(name, str)}
+        self.ordered = {at for at, kind in enumerate(self._schemas[0].types) if getattr(kind, "ordered", False)}
         if path.is_dir():
             self.notes.append(f"Parquet files read from the folder: {len(self._files):,}.")
 
     def _list_folder(self) -> list[Path]:
-        if (self._root / "_delta_log").exists() or (self._root / ".hoodie").exists():
+        table = self._root.resolve()
+        while "=" in table.name:
+            table = table.parent
+        if any(
+            any(folder.glob(sign))
+            for folder in (table, table.parent)[: 1 + (table.name == "data")]
+            for sign in _VERSIONED
+        ):
             raise refuse(self.place, f"{self.name} also keeps a table's old versions. Export it as plain Parquet.")
         if (self._root / "_temporary").exists():
             raise refuse(self.place, f"{self.name} is still being written, or its job failed. Write it again.")
@@ -64,12 +75,16 @@ class Parquet(Reader):
         }
 
     def _read_file(self, number: int, names: list[str]) -> dict[str, Any]:
-        from roc_report.dataset.arrow import from_numpy, is_string, texts
-
         schema, metadata = self._schemas[number], self._metadata[number]
         types = dict(zip(schema.names, schema.types, strict=True))
         stored = [name for name in names if name in types]
         labels = [name for name in stored if is_string(types[name])]
+        if labels:
+            # Arrow can keep text as a dictionary unless it is delta-encoded.
+            groups = map(metadata.row_group, range(metadata.num_row_groups))
+            chunks = (group.column(at) for group in groups for at in range(group.num_columns))
+            delta = {chunk.path_in_schema for chunk in chunks if "DELTA" in str(chunk.encodings)}
+            labels = [name for name in labels if name not in delta]
         with pq.ParquetFile(self._files[number], metadata=metadata, read_dictionary=labels, pre_buffer=False) as file:
             table = file.read(stored)
         columns = dict(zip(table.column_names, table.columns, strict=True))

@@ -3,7 +3,6 @@
 import os
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from roc_report.dataset.arrow import from_values, to_numpy
-from roc_report.dataset.formats.reader import Batch, Reader, content_sha256
+from roc_report.dataset.arrow import Cells, from_values, to_numpy
+from roc_report.dataset.formats.reader import Reader
 from roc_report.errors import quoted, refuse
 
 _SELECTS = re.compile(r"(?:\s|\(|--[^\n]*+|/\*(?!!).*?\*/)*+(?:select|with|values|table)\b", re.IGNORECASE | re.DOTALL)
@@ -32,31 +31,24 @@ class Query(Reader):
         fetched = _run(re.sub(r";\s*(--[^\n']*\s*)*$", "", sql), variable)
         if isinstance(fetched, str):
             raise refuse(place, fetched)
-        self.headings, values = fetched
-        columns = [from_values(values.pop(0)) for _ in self.headings]
+        self.headings, columns = fetched
         # A database promises no order, and folds follow the order of the rows.
         by_name = sorted(range(len(columns)), key=fetched[0].__getitem__)
         table = pa.Table.from_arrays(columns, names=list(map(str, range(len(columns)))))
         order = pc.sort_indices(table, sort_keys=[(str(position), "ascending") for position in by_name])
-        self._columns, self._returned = table.take(order).columns, to_numpy(order, np.int64)
+        self.columns, self._returned = table.take(order).columns, to_numpy(order, np.int64)
         self.notes.append("The query's rows were sorted, so that the order in which they came changes nothing.")
-
-    def read(self, positions: Sequence[int]) -> Iterator[Batch]:
-        yield {position: self._columns[position] for position in positions}
 
     def place_of(self, row: int) -> str:
         return super().place_of(int(self._returned[row]))
 
-    def sha256(self) -> str:
-        return content_sha256(self.headings, self._columns)
 
-
-def _run(sql: str, variable: str) -> tuple[list[str], list[list[Any]]] | str:
+def _run(sql: str, variable: str) -> tuple[list[str], list[Cells]] | str:
     """The names and columns, or what went wrong. It is returned, not raised, so that no driver's error is chained."""
     try:
         import sqlalchemy
     except ImportError:
-        return "a query needs an extra. Install it: pip install 'roc-report[sql]'"
+        return "a query needs an extra. In the project's folder: pip install '.[sql]'"
     if not _SELECTS.match(sql):
         return _ONE_SELECT
     if not os.environ.get(variable, "").strip():
@@ -87,6 +79,8 @@ def _run(sql: str, variable: str) -> tuple[list[str], list[list[Any]]] | str:
 def _engine_options(url: Any) -> dict[str, Any]:
     if url.get_backend_name() == "sqlite":
         return {"creator": lambda: _open_sqlite(url.database or "")}
+    if url.get_backend_name() == "duckdb" and not (url.database or ":memory:").startswith(":memory:"):
+        return {"connect_args": {"read_only": True}}
     if url.get_driver_name().startswith("psycopg") and "connect_timeout" not in url.query:
         return {"connect_args": {"connect_timeout": _CONNECT_SECONDS}}
     return {}
@@ -96,7 +90,7 @@ def _open_sqlite(path: str) -> sqlite3.Connection:
     return sqlite3.connect(Path(path.removeprefix("file:")).absolute().as_uri() + "?mode=ro", uri=True)
 
 
-def _fetch(connection: Any, sql: str) -> tuple[list[str], list[list[Any]]]:
+def _fetch(connection: Any, sql: str) -> tuple[list[str], list[Cells]]:
     if connection.dialect.name == "sqlite":
         connection.connection.driver_connection.set_authorizer(
             lambda action, *_: sqlite3.SQLITE_OK if action in _SQLITE_READING else sqlite3.SQLITE_DENY
@@ -106,11 +100,14 @@ def _fetch(connection: Any, sql: str) -> tuple[list[str], list[list[Any]]]:
     # Streaming makes PostgreSQL declare a cursor, which takes one query and nothing else.
     result = connection.execution_options(no_parameters=True, stream_results=True).exec_driver_sql(sql)
     names = [str(name) for name in result.keys()]  # noqa: SIM118
+    # DuckDB widens single precision, so that its 0.1 would lie above a cutoff of 0.1.
+    singles = [str(column[1]) == "FLOAT" for column in result.cursor.description]
     columns: list[list[Any]] = [[] for _ in names]
     for rows in result.partitions(_ROWS_AT_ONCE):
         for column, values in zip(columns, zip(*rows, strict=True), strict=True):
             column += values
-    return names, columns
+    read = [from_values(columns.pop(0)) for _ in names]
+    return names, [cells.cast(pa.float32()) if single else cells for cells, single in zip(read, singles, strict=True)]
 
 
 def _without_address(message: str, url: Any) -> str:

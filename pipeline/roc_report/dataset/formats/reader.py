@@ -5,16 +5,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from charset_normalizer import from_bytes
 
-from roc_report.dataset.spelling import Notation
+from roc_report.dataset import arrow
+from roc_report.dataset.arrow import Cells
+from roc_report.dataset.spelling import Notation, tidy
 from roc_report.errors import InputError, refuse
 from roc_report.stats.arrays import Flags, Ints
 
-Batch = dict[int, Any]
-"""Whole columns, as Arrow arrays, by their position in the header."""
+Batch = dict[int, Cells]
+"""Whole columns by their position in the header."""
+
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
 class Reader:
@@ -23,23 +28,22 @@ class Reader:
         self.place, self.path = place, path
         self.headings: Sequence[str | None] = []
         """By position: "" for a column of data with no name, None for one with neither."""
+        self.columns: Sequence[Cells] = []
+        """For a source that is held in memory whole."""
+        self.ordered: set[int] = set()
         self.index: set[str] = set()
         """The headings that pandas holds as its index."""
         self.value_labels: dict[int, dict[str, str]] = {}
-        self.orders: dict[int, list[str]] = {}
-        self.hidden_rows: list[str] = []
         self.first_rows: Sequence[Sequence[str]] = []
         """Below the header, in the formats that must be searched for one."""
         self.notes: list[str] = []
+        self.hidden_rows: list[str] = []
         self.size = 0
-        self._kept: Ints | None = None
+        self._filled: Flags | None = None
 
     def read(self, positions: Sequence[int]) -> Iterator[Batch]:
         """These columns with their empty rows, in as many batches as keeps memory low."""
-        raise NotImplementedError
-
-    def order(self, position: int) -> list[str] | None:
-        return self.orders.get(position)
+        yield {position: self.columns[position] for position in positions}
 
     def notation(self) -> Notation:
         return Notation(".")
@@ -47,16 +51,24 @@ class Reader:
     def place_of(self, row: int) -> str:
         return f"{self.name}, row {row + 1}"
 
-    def empty_rows(self, candidates: Ints, known: Batch) -> Ints:
-        """Those of the candidates that are blank in every column."""
-        from roc_report.dataset.arrow import blank, from_numpy
+    def order(self, position: int) -> list[str] | None:
+        """The labels of an ordered category. Numbers that rise are simply numbers."""
+        if position not in self.ordered:
+            return None
+        with reading(self.place, self.name):
+            cells = arrow.whole(next(self.read([position]))[position])
+        levels = cells.dictionary.to_pylist()
+        if all(isinstance(level, int | float) for level in levels) and levels == sorted(levels):
+            return None
+        return list(map(tidy, arrow.as_text(cells.dictionary).to_pylist()))
 
+    def empty_rows(self, candidates: Ints, known: Batch) -> Ints:
+        """Those of the candidates that are blank in the other columns too."""
         others = [position for position in range(len(self.headings)) if position not in known]
-        for batch in chain([known], self.read(others) if others else []):
-            for cells in batch.values():
-                candidates = candidates[blank(cells.take(from_numpy(candidates)))]
-                if not len(candidates):
-                    return candidates
+        for batch in self.read(others) if others else ():
+            candidates = _blank_in(map(arrow.simplified, batch.values()), candidates)
+            if not len(candidates):
+                break
         return candidates
 
     def check_rows(self, filled: Flags, batch: Batch) -> None:
@@ -64,62 +76,100 @@ class Reader:
 
     def load(self, positions: Sequence[int]) -> Iterator[Batch]:
         """These columns without the rows that are wholly empty."""
-        import pyarrow
-
-        from roc_report.dataset.arrow import blank, from_numpy, simplified
-
         with reading(self.place, self.name):
-            batches = ({at: simplified(cells) for at, cells in batch.items()} for batch in self.read(positions))
-            first = next(batches)
-            filled = ~blank(next(iter(first.values())))
-            if not filled.all():
-                empty = self.empty_rows(np.flatnonzero(~filled), first)
-                filled[:] = True
-                filled[empty] = False
-            self.size = int(np.count_nonzero(filled))
-            if not self.size:
-                raise refuse(self.header_place, "there is a header but no rows of data. Check the export or query.")
-            if self.size < len(filled):
-                self._kept = np.flatnonzero(filled)
-                self.notes.append(f"Empty rows left out: {len(filled) - self.size:,}.")
-            self.check_rows(filled, first)
-            for batch in chain([first], batches):
-                if self._kept is not None:
-                    mask = from_numpy(filled)
+            for batch in self.read(positions):
+                batch.update({position: arrow.simplified(cells) for position, cells in batch.items()})
+                if not self.size:
+                    self._count_rows(batch)
+                if self._filled is not None:
+                    mask = arrow.from_numpy(self._filled)
                     batch.update({position: cells.filter(mask) for position, cells in batch.items()})
                 yield batch
                 # Arrow would keep the batch's memory for itself, and numpy needs it next.
-                pyarrow.default_memory_pool().release_unused()
+                pa.default_memory_pool().release_unused()
+
+    def _count_rows(self, batch: Batch) -> None:
+        first, *others = batch.values()
+        empty, filled = _blank_in(others, np.flatnonzero(arrow.blank(first))), np.ones(len(first), np.bool_)
+        filled[self.empty_rows(empty, batch) if len(empty) else empty] = False
+        if not filled.any():
+            raise refuse(self.header_place, "there is a header but no rows of data. Check the export or query.")
+        self.check_rows(filled, batch)
+        self.size = int(np.count_nonzero(filled))
+        if self.size < len(filled):
+            self._filled = filled
+            self.notes.append(f"Empty rows left out: {len(filled) - self.size:,}.")
 
     def locate(self, row: int) -> str:
-        return self.place_of(row if self._kept is None else int(self._kept[row]))
+        return self.place_of(row if self._filled is None else int(np.flatnonzero(self._filled)[row]))
 
     def sha256(self) -> str:
-        assert self.path
-        with reading(self.place, self.name), self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        if self.path:
+            with reading(self.place, self.name), self.path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        # Of the values alone: Arrow's buffers also hold padding, and whatever lies under a null.
+        digest = hashlib.sha256(repr(list(self.headings)).encode())
+        for cells in chain.from_iterable(batch.values() for batch in self.read(range(len(self.headings)))):
+            if cells.type == pa.float64():
+                digest.update(arrow.to_numpy(cells, np.float64, np.nan).data)
+            elif pa.types.is_integer(cells.type):
+                digest.update(arrow.to_numpy(cells, np.int64, np.iinfo(np.int64).min).data)
+            elif arrow.is_string(cells.type):
+                encoded = arrow.whole(cells).dictionary_encode()
+                digest.update(repr(encoded.dictionary.to_pylist()).encode())
+                digest.update(arrow.to_numpy(encoded.indices, np.int32, -1).data)
+            else:
+                digest.update(repr(cells.to_pylist()).encode())
+        return digest.hexdigest()
+
+    def decode(self, data: bytes, given: str | None) -> tuple[bytes, str]:
+        """Text as UTF-8, and the name of the encoding that it had."""
+        # The library's tests for natural language misjudge tables, so they get one character. All bytes must decode.
+        choices = [given] if given else list(_ENCODINGS)
+        text = from_bytes(data, 1, 1, threshold=100, cp_isolation=choices, preemptive_behaviour=False).best()
+        if text is None or "\0" in str(text)[:4]:
+            known = given or ", ".join(_ENCODINGS.values())
+            raise refuse(self.place, f"{self.name} is not text in {known}. Save it as UTF-8, or set dataset.encoding.")
+        data = data if text.encoding == "utf_8" else str(text).encode()
+        return data.removeprefix("\ufeff".encode()), _ENCODINGS.get(text.encoding, text.encoding)
 
 
-def content_sha256(headings: Sequence[str | None], columns: Iterable[Any]) -> str:
-    """A digest of the values alone: Arrow's buffers also hold padding, and whatever lies under a null."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    from roc_report.dataset.arrow import is_string, to_numpy, whole
-
-    digest = hashlib.sha256(repr(list(headings)).encode())
+def _blank_in(columns: Iterable[Cells], rows: Ints) -> Ints:
     for cells in columns:
-        if cells.type == pa.float64():
-            digest.update(to_numpy(cells, np.float64, np.nan).data)
-        elif pa.types.is_integer(cells.type):
-            digest.update(to_numpy(cells, np.int64, np.iinfo(np.int64).min).data)
-        elif is_string(cells.type):
-            encoded = pc.dictionary_encode(whole(cells))
-            digest.update(repr(encoded.dictionary.to_pylist()).encode())
-            digest.update(to_numpy(encoded.indices, np.int32, -1).data)
-        else:
-            digest.update(repr(cells.to_pylist()).encode())
-    return digest.hexdigest()
+        if not len(rows):
+            break
+        rows = rows[arrow.blank(cells.take(arrow.from_numpy(rows)))]
+    return rows
+
+
+class Transposed(Reader):
+    """A table with one column for each case. Its header is a variable like the rows below it."""
+
+    def __init__(self, stored: Reader) -> None:
+        super().__init__(stored.name, stored.place, stored.path)
+        self._positions = [position for position, heading in enumerate(stored.headings) if heading is not None]
+        parts = [
+            part
+            for batch in stored.load(self._positions)
+            for position, cells in batch.items()
+            for part in (arrow.texts([stored.headings[position] or ""]), arrow.whole(arrow.as_text(cells)))
+        ]
+        self._cells, self._stored = pa.concat_arrays(parts), stored
+        self.headings = [name or "" for name in self._cells[: stored.size + 1].to_pylist()]
+        self.notes, self.hidden_rows = [*stored.notes, "Each column was read as a case."], stored.hidden_rows
+
+    def read(self, positions: Sequence[int]) -> Iterator[Batch]:
+        starts = np.arange(1, len(self._positions)) * len(self.headings)
+        yield {position: self._cells.take(arrow.from_numpy(starts + position)) for position in positions}
+
+    def notation(self) -> Notation:
+        return self._stored.notation()
+
+    def place_of(self, row: int) -> str:
+        return f"{self.name}, column {self._positions[row + 1] + 1}"
+
+    def sha256(self) -> str:
+        return self._stored.sha256()
 
 
 @contextmanager
