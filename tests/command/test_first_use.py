@@ -1,10 +1,12 @@
 import json
+import os
 import subprocess
 import sys
 import webbrowser
 
 import numpy as np
 import pandas as pd
+import yaml
 
 import roc_report
 from studies import ROOT, table
@@ -17,12 +19,11 @@ def test_the_exercise(command, folder, monkeypatch):
     assert (done.exit_code, opened) == (0, [(folder / "reports/breast_cancer.html").as_uri()])
     assert done.stdout.index("combined") < done.stdout.index("radius_mean > 14.15") < done.stdout.index("compactness")
     results = json.loads((folder / "reports/breast_cancer.json").read_bytes())
-    assert [results["models"][0]["apparent"]["cutoffs"][0][cell] for cell in ("tp", "fp", "fn", "tn")] == [
-        161,
-        12,
-        51,
-        345,
-    ]
+    matrices = {
+        round(cutoff["threshold"], 2): [cutoff[cell] for cell in ("tp", "fp", "fn", "tn")]
+        for cutoff in results["models"][0]["apparent"]["cutoffs"]
+    }
+    assert (matrices[15], matrices[14.15]) == ([161, 12, 51, 345], [180, 46, 32, 311])
     assert (pd.read_csv("reports/breast_cancer-tables/thresholds.csv").model == "radius").sum() == 457
 
 
@@ -62,6 +63,31 @@ def test_init_writes_a_config_that_runs_and_never_overwrites(command, folder):
     assert [(model.name, model.direction) for model in models] == [("crp: mg/l", "higher"), ("#2", "lower")]
     (folder / "lab.yaml").write_text("mine")
     assert (command(*arguments).exit_code, (folder / "lab.yaml").read_text()) == (2, "mine")
+
+
+def test_init_screens_many_markers_and_knows_risks_and_subjects(command, folder):
+    data = table(**{f"m{number}": 0.5 for number in range(6)})
+    data = data.assign(risk=np.resize([0.1, 0.4, 0.7], 120), risk_score=data.m0, share=np.resize([0.2, 0.3], 120))
+    data.assign(patient=np.arange(120) // 2, X=range(120), crp=np.resize(["<1", 2, 3], 120)).to_csv("lab.csv")
+    assert command("--init", "lab.csv", "--outcome", "y", "--positive-class", "1").exit_code == 0
+    config = yaml.safe_load((folder / "lab.yaml").read_text())
+    assert (config["cluster"], config["models"][0], config["models"][1]["each"]) == (
+        "patient",
+        {"probability": "risk"},
+        "all",
+    )
+    names = [model.name for model in roc_report.analyze("lab.yaml").results.models]
+    assert names == ["risk", *(f"m{number}" for number in range(6)), "risk_score", "share"]
+
+
+def test_init_on_another_drive_writes_the_whole_path(command, folder, monkeypatch):
+    def across_drives(*_):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "relpath", across_drives)
+        assert command("--init", "d.csv", "--outcome", "y", "--positive-class", "yes").exit_code == 0
+    assert yaml.safe_load((folder / "d.yaml").read_text())["dataset"] == (folder / "d.csv").resolve().as_posix()
 
 
 def test_a_script_without_a_main_guard_builds_from_a_dataframe(folder):

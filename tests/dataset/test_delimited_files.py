@@ -26,6 +26,11 @@ SAME_TABLE = {
     "inches": 'y,x,z\na,1.5,5" tall\na,2,\nb,3,\nb,4,6" tall\n',
     "a quoted line break": 'y,x,z\na,1.5,"one\ntwo, three, four"\na,2,\nb,3,\nb,4,\n',
     "empty rows and columns": ",,,\n,y,,x\n,a,,1.5\n   \n,a,,2\n,,,\n,b,,3\n,b,,4\n\n",
+    "R's row names": "y\tx\n1\ta\t1.5\n2\ta\t2\n5\tb\t3\n4\tb\t4\n",
+    "R's defaults": '"y" "x" "z"\n"1" "a" 1.5 "p, q"\n"2" "a" 2 ""\n"3" "b" 3 NA\n"4" "b" 4 ""\n',
+    "R's row names between commas": '"y","x"\n"p","a",1.5\n"q","a",2\n"r","b",3\n"s","b",4\n',
+    "columns lined up by spaces": "  y    x\n  a  1.5\n  a    2 \n  b    3\n  b    4\n",
+    "numbers as headings": "y,x,400,410\na,1.5,400,1\na,2,1,1\nb,3,1,2\nb,4,2,1\n",
     "total as a label": "y,x,operation\na,1.5,Partial\na,2,Total\nb,3,Partial\nb,4,Total\n",
     "average as a rare label": "y,x,rating\na,1.5,Good\na,2,Good\nb,3,Poor\nb,4,Average\n",
 }
@@ -42,6 +47,11 @@ FAULTS = {
     "long row": ("y,x\na,1\nb,2,5\nb,3\n", 3, "too long"),
     "long row among stray separators": ("y,x,\na,1,\nb,2,5,\nb,3,\n", 3, "too long"),
     "all rows long": ("y,x\na,1,5\nb,2,5\n", 2, "too long"),
+    "no header": ("a,1.5\na,2\nb,3\nb,4\na,5\n", 1, "dataset.columns"),
+    "no header above identifiers": ("P1,6.3,NA,1\nP2,2,4,0\nP3,3,5,1\n", 1, "dataset.columns"),
+    "cases in columns": ("sample,S1,S2\nx,1,2\ny,a,b\n", 2, "dataset.transpose"),
+    "a survey's labels": ("y,x\nIll?,Score\nQ1,Q2\na,1\nb,2\n", 2, "dataset.skip_rows"),
+    "row names or a stray separator": ("x\ty\tz\n" + "".join(f"{n}\t7\ta\t\n" for n in range(6)), 1, "row names"),
     "open quote": ('y,x,z\na,1,ok\nb,2,"oops\nb,3,ok\n', 3, "quote"),
     "open quote on the last line": ('x,y\n1,a\n2,"b', 3, "quote"),
     "two open quotes": ('y,x,z\na,1,"one\nb,2,ok\nb,3,"two\na,4,ok\n', 2, "quote"),
@@ -66,6 +76,37 @@ FAULTS = {
 def test_damage_is_located(tmp_path, text, line, words):
     with pytest.raises(InputError, match=f"^d.csv:{line}: .*{words}"):
         numbers(read_text(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("text", "settings"),
+    [
+        ("a;1,5\nb;2\n", {"columns": ["y", "x"]}),
+        ("Title\nV1,V2\na,1.5\nb,2\n", {"columns": ["y", "x"], "skip_rows": [1, 2]}),
+        ('y,x\nIll?,"Score\nQ1,Q2\na,1.5\nb,2\nFootnote', {"skip_rows": [2, 3, 6, 99]}),
+        ("Title\n,S1,S2\ny,a,b\n\ntotal,1,2\nx,1.5,2\n", {"transpose": True}),
+        ("S1\tS2\nx\t1.5\t2\ny\ta\tb\n", {"transpose": True}),
+        ("y;a;b\nx;1,5;2\n", {"transpose": True}),
+        ("y§x\na§1.5\nb§2\n", {"separator": "§"}),
+    ],
+)
+def test_layouts_that_a_setting_names(tmp_path, text, settings):
+    table = read_text(tmp_path, text, **settings)
+    assert (labels(table), numbers(table)) == (["a", "b"], [1.5, 2])
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "words"),
+    [
+        ("@relation r\n@attribute y {a,b}\n@ATTRIBUTE x numeric\n@data\na,1\n", {}, "ARFF"),
+        ("a,1,5\nb,2,6\n", {"columns": ["y", "x"]}, "2 names, but d.csv has 3"),
+        ("y,x\n,kg\na,1\nb,oops\n", {"skip_rows": 2}, "^d.csv:4: "),
+        ("id,S1,S2\ny,a,b\nx,1,oops\n", {"transpose": True}, "^d.csv, column 3: "),
+    ],
+)
+def test_faults_of_layout(tmp_path, text, settings, words):
+    with pytest.raises(InputError, match=words):
+        numbers(read_text(tmp_path, text, **settings))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -125,3 +125,13 @@ def test_a_missing_sqlite_file_is_not_created(tmp_path, monkeypatch):
     shown = everything_shown("SELECT 1")
     assert "cannot connect" in shown and "secret" not in shown
     assert not list(tmp_path.iterdir())
+
+
+def test_duckdb_is_opened_read_only_and_its_single_precision_reads_as_it_prints(tmp_path, monkeypatch):
+    duckdb, _ = pytest.importorskip("duckdb"), pytest.importorskip("duckdb_engine")
+    monkeypatch.setenv("STUDY_DB", f"duckdb:///{tmp_path}/d.db")
+    assert "cannot connect" in everything_shown("SELECT 1")
+    assert not list(tmp_path.iterdir())
+    with duckdb.connect(tmp_path / "d.db") as connection:
+        connection.sql("CREATE TABLE t AS FROM (VALUES ('a', 0.1::REAL), ('b', NULL)) v(y, x)")
+    assert numbers(query("SELECT * FROM t")) == [0.1, None]

@@ -1,10 +1,14 @@
 import datetime
+import subprocess
 import sys
+import zipfile
 from decimal import Decimal
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 import xlwt
@@ -42,10 +46,35 @@ def workbook(path, **sheets):
     return path
 
 
+def with_views(frame):
+    return pa.table(frame).cast(pa.schema({"y": pa.string_view(), "x": pa.float64(), "z": pa.float64()}))
+
+
+def zipped(path, members):
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
 WRITERS = {
     "d.parquet": lambda frame, path: frame.to_parquet(path),
     "d.xlsx": lambda frame, path: frame.to_excel(path, index=False),
-    "d.ods": lambda frame, path: frame.to_excel(path, index=False),
+    "d.ods": lambda frame, path: frame.to_excel(path, index=False, engine="odf"),
+    "delta.parquet": lambda frame, path: frame.to_parquet(
+        path, use_dictionary=False, column_encoding={"y": "DELTA_BYTE_ARRAY"}
+    ),
+    "views.parquet": lambda frame, path: pq.write_table(with_views(frame), path),
+    "csv.zip": lambda frame, path: zipped(
+        path, {"README.txt": "Hi", "__MACOSX/._d.csv": "", "in/d.csv": frame.to_csv(index=False)}
+    ),
+    "xlsx.zip": lambda frame, path: zipped(
+        path,
+        {
+            "d.xlsx": workbook(
+                path, a=[list(frame), *frame.astype(object).where(frame.notna(), None).to_numpy().tolist()]
+            ).read_bytes()
+        },
+    ),
     "d.xls": to_xls,
     "text.xls": lambda frame, path: frame.to_csv(path, sep="\t", index=False),
     "d.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
@@ -120,9 +149,16 @@ def test_a_partitioned_parquet_folder(tmp_path):
     assert labels(table) == ["a/b", "c", "c"]
     with pytest.raises(InputError, match=r"^rows/y=c/part0.parquet, row 2: "):
         numbers(table)
-    (tmp_path / "rows" / "_delta_log").mkdir()
+
+
+@pytest.mark.parametrize("sign", ["_delta_log/0.json", ".hoodie/hoodie.properties", "metadata/v2.metadata.json"])
+@pytest.mark.parametrize("named", [".", "data", "data/site=a"])
+def test_a_table_that_keeps_old_versions(tmp_path, sign, named):
+    for file in (tmp_path / sign, tmp_path / "data/site=a/part.parquet"):
+        file.parent.mkdir(parents=True)
+        FRAME.to_parquet(file)
     with pytest.raises(InputError, match="old versions"):
-        read(tmp_path / "rows")
+        read(tmp_path / named)
 
 
 def test_files_of_another_table_in_the_folder(tmp_path):
@@ -193,5 +229,72 @@ def test_value_labels(tmp_path, kind):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    with pytest.raises(InputError, match=r"roc-report\[stats-files\]"):
+    with pytest.raises(InputError, match=r"pip install '\.\[stats-files\]'"):
         read_text(tmp_path, "$FL2", name="d.sav")
+
+
+def test_a_zip_of_several_tables(tmp_path):
+    zipped(tmp_path / "d.zip", {"train.csv": "y,x", "test.csv": "y,x"})
+    with pytest.raises(InputError, match=r'several tables \("train.csv", "test.csv"\)'):
+        read(tmp_path / "d.zip")
+
+
+@pytest.mark.parametrize("library", ["pyarrow", "polars"])
+def test_any_frame_with_arrows_stream_interface(library):
+    frame = FRAME.assign(grade=pd.Categorical(["low", "high", None, "low", "low"], ["low", "high"], ordered=True))
+    if library == "polars":
+        polars = pytest.importorskip("polars")
+        given = polars.from_pandas(frame).cast({"grade": polars.Enum(["low", "high"]), "x": polars.Float32})
+    else:
+        given = pa.table(frame).to_reader()
+    table = from_frame(given, missing=[-99])
+    assert (labels(table), numbers(table)) == (["A", "A", "b", None], [0.1, None, None, None])
+    assert (table.order("grade"), labels(table, "grade")) == (["low", "high"], ["low", "high", "low", "low"])
+    assert len(table.sha256()) == 64
+
+
+def test_an_arrow_table_is_read_without_pandas(tmp_path):
+    FRAME.to_csv(tmp_path / "d.csv")
+    script = """
+import sys, pyarrow.csv
+from roc_report.config.source import Source
+from roc_report.dataset.reading import open_table
+table = open_table(Source(), None, "", ["y"], pyarrow.csv.read_csv("d.csv"))
+assert table["y"].labels.names == ["A", "b"] and table["z"].numbers[0] == 1 and "pandas" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_parquet_keeps_a_categorys_order(tmp_path):
+    order = ["low", "unused", "high"]
+    frame = pd.DataFrame({"y": pd.Categorical(["high", "low"], order, True), "x": pd.Categorical([5, 1], ordered=True)})
+    frame.to_parquet(tmp_path / "d.parquet")
+    for table in (read(tmp_path / "d.parquet"), from_frame(frame)):
+        assert (table.order("y"), table.order("x"), numbers(table)) == (order, None, [5, 1])
+
+
+@pytest.mark.parametrize("hidden", ["Data", "Other"])
+@pytest.mark.parametrize("name", ["d.xlsx", "d.ods"])
+def test_hidden_rows_are_read_and_told_of(tmp_path, name, hidden):
+    with pd.ExcelWriter(tmp_path / name, engine="odf" if name == "d.ods" else "openpyxl") as writer:
+        FRAME[["z"]].to_excel(writer, sheet_name="Other", index=False)
+        FRAME.to_excel(writer, sheet_name="Data", index=False)
+        if name == "d.ods":
+            writer.sheets[hidden].childNodes[2].setAttribute("visibility", "filter")
+        else:
+            writer.sheets[hidden].row_dimensions[3].hidden = True
+    table = read(tmp_path / name)
+    assert (table.size, len(table.reader.hidden_rows)) == (4, hidden == "Data")
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings"),
+    [
+        ([["a", 1.5], ["b", 2]], {"columns": ["y", "x"]}),
+        ([["y", "x"], ["Ill?", "Score"], ["a", 1.5], ["b", 2], ["Total", 3.5]], {"skip_rows": [2, 5]}),
+        ([[None, 101, 102], ["x", 1.5, 2], ["y", "a", "b"]], {"transpose": True}),
+    ],
+)
+def test_layouts_on_a_sheet(tmp_path, rows, settings):
+    table = read(workbook(tmp_path / "d.xlsx", Data=rows), **settings)
+    assert (labels(table), numbers(table)) == (["a", "b"], [1.5, 2])

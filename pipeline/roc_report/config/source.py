@@ -1,6 +1,5 @@
 """The `dataset` part of a config: where the rows come from and how to read them."""
 
-import codecs
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -75,13 +74,10 @@ class Source(Part):
             raise ValueError("connection_env takes the name of an environment variable, not the address itself.")
         if self.separator not in (None, "tab", "\\t") and len(self.separator or "") != 1:
             raise ValueError('separator is one character, such as ";", or the word tab.')
+        if self.transpose and self.columns:
+            raise ValueError("with transpose, the names stand in the first column. Remove columns.")
         if self.separator in ('"', "\n", "\r"):
             raise ValueError("a quote or a line end cannot be the separator. Remove separator.")
-        if self.encoding:
-            try:
-                codecs.lookup(self.encoding)
-            except (LookupError, ValueError):
-                raise ValueError("no encoding has that name. Use one such as cp1251.") from None
         return self
 
     def inheriting(self, other: "Source") -> "Source":

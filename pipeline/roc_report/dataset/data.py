@@ -1,7 +1,7 @@
 """A study's columns, by the names that users give them."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -120,7 +120,7 @@ class Dataset:
             return [self.cluster]
         return [name for name in self.header if may_name_a_subject(name) and self.main.has(name)]
 
-    def load(self, only: Iterable[str] | None = None) -> None:
+    def load(self) -> None:
         """Loads every required column in one pass."""
         self.check_keep(Problems())
         for column in self.subject_columns:
@@ -128,7 +128,7 @@ class Dataset:
             self.require(column, self.place("cluster"), only=having)
             for index in having:
                 self.tables[index].subjects.add(self.tables[index].find(column, ""))
-        for index, table in enumerate(self.tables if only is None else ()):
+        for index, table in enumerate(self.tables):
             table.load(filter(None, (names[index] for names in self.required.values())))
 
     @property

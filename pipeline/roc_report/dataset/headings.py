@@ -46,6 +46,12 @@ def may_name_a_subject(heading: str) -> bool:
     return names_a_subject(heading) or bool(_KEY.fullmatch(_words(heading)) and not names_a_group(heading))
 
 
+def names_a_probability(heading: str) -> bool:
+    return bool(
+        re.search(r"\b(prob(a|s|ability|abilities)?\d*|risk|p ?hat|pred(icted|iction)?|pd)\b|^p$", _words(heading))
+    )
+
+
 def names_an_identifier(heading: str) -> bool:
     words = _words(heading)
     by_words = any(pattern.fullmatch(words) for pattern in (_SUBJECT, _KEY, _OTHER_IDENTIFIER))

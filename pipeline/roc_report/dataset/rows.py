@@ -132,8 +132,6 @@ def used_rows(
 ) -> UsedRows:
     """`required` gives the gaps of the columns, such as folds or weights, without which a row cannot be used."""
     filters = _keep_filters(data)
-    if isinstance(required, list):
-        required = {column: data.labels(column).codes < 0 for column in required}
     classes = Classes.of(data, outcome)
     labels, counts = classes.labels, _counts(data, count) if count else None
     positive = among(labels, classes.positive)

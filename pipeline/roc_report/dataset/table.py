@@ -62,11 +62,6 @@ class Table:
             raise refuse(self.reader.header_place, finding)
         return names[0]
 
-    def starts_with_labels(self, column: str, labels: Sequence[str]) -> bool:
-        """Whether the rows that were seen on opening hold all of these. False proves nothing."""
-        at = self._positions.get(column, [len(self.reader.headings)])[0]
-        return set(map(key, labels)) <= {key(row[at]) for row in self.reader.first_rows if at < len(row)}
-
     def keep_apart(self, column: str, labels: Iterable[str]) -> None:
         """Labels that a config lists side by side differ, however alike they are spelt."""
         alike = defaultdict(set)

@@ -124,9 +124,10 @@ class _Records:
         for number in [*np.flatnonzero(np.diff(self.lines) > 1).tolist(), len(self.sizes) - 1]:
             text = self.text(np.array([number]))
             lines, mark = text.splitlines(), self.separator.encode()
-            all_full = len(lines) > 1 and all(line.count(mark) >= self.sizes[number] - 1 > 0 for line in lines)
+            are_rows = len(lines) > 1 and all(line.count(mark) == self.sizes[number] - 1 for line in lines)
+            dittos = are_rows and mark + b'"' in lines[-1]
             unquoted = re.sub(rb'(^|%b)"(?:[^"]|"")*+" *(?=%b|\r?$)' % (re.escape(mark), re.escape(mark)), rb"\1", text)
-            if all_full or unquoted.count(b"\n") > 1 or (text.count(b'"') % 2 and mark + b'"' in mark + unquoted):
+            if dittos or unquoted.count(b"\n") > 1 or (text.count(b'"') % 2 and mark + b'"' in mark + unquoted):
                 return int(number)
         return None
 
@@ -236,7 +237,10 @@ class Delimited(Grid):
             remedy = "Complete the row or, if it is not data, list it under dataset.skip_rows."
         else:
             fault = f"is too long: {quoted(row[reach(row) - 1])} lies past the last column"
-            remedy = f"Put quotes around cells that hold {quoted(self._separator)}, and give all columns a heading, row names too."
+            remedy = (
+                f"Put quotes around cells that hold {quoted(self._separator)}, and give all columns a heading, row "
+                "names too."
+            )
         count = max(reach(row), min(len(row), self._width))
         return refuse(self.place_of(number), f"this row {fault} (cells: {count}, headings: {self._width}). {remedy}")
 

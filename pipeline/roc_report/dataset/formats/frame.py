@@ -41,7 +41,7 @@ class Frame(Reader):
 
     def __init__(self, frame: Any, place: str) -> None:
         super().__init__("the DataFrame", place)
-        self._frame = frame if isinstance(frame, getattr(sys.modules.get("pandas"), "DataFrame", ())) else None
+        self._frame: Any = frame if isinstance(frame, getattr(sys.modules.get("pandas"), "DataFrame", ())) else None
         if self._frame is not None:
             self._levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
             self.index = {tidy(str(name)) for name in self._levels}

@@ -53,8 +53,12 @@ def find_header(rows: Sequence[Row], named: Sequence[str], columns: Sequence[str
     usual_count = median_low(filled[number] for number in body)
     usual_reach = median_low(reach(rows[number]) for number in body)
     wanted = set(map(key, named))
+    # Most cells are numbers, and seldom is a name one.
+    numerals = "" if any(name[:1] in "-0123456789" for name in wanted) else "-0123456789"
     found = {
-        number: [(position, name) for position, name in enumerate(map(key, rows[number])) if name in wanted]
+        number: [
+            (at, key(cell)) for at, cell in enumerate(rows[number]) if cell[:1] not in numerals and key(cell) in wanted
+        ]
         for number in (filled if wanted else ())
     }
     # A name that recurs down a column is a label, not a heading.

@@ -13,7 +13,7 @@ from charset_normalizer import from_bytes
 from roc_report.dataset import arrow
 from roc_report.dataset.arrow import Cells
 from roc_report.dataset.spelling import Notation, tidy
-from roc_report.errors import InputError, refuse
+from roc_report.errors import InputError, quoted, refuse
 from roc_report.stats.arrays import Flags, Ints
 
 Batch = dict[int, Cells]
@@ -34,12 +34,11 @@ class Reader:
         self.index: set[str] = set()
         """The headings that pandas holds as its index."""
         self.value_labels: dict[int, dict[str, str]] = {}
-        self.first_rows: Sequence[Sequence[str]] = []
-        """Below the header, in the formats that must be searched for one."""
         self.notes: list[str] = []
         self.hidden_rows: list[str] = []
         self.size = 0
-        self._filled: Flags | None = None
+        self.kept: Ints | None = None
+        """The rows that are not wholly empty, if any is."""
 
     def read(self, positions: Sequence[int]) -> Iterator[Batch]:
         """These columns with their empty rows, in as many batches as keeps memory low."""
@@ -81,9 +80,10 @@ class Reader:
                 batch.update({position: arrow.simplified(cells) for position, cells in batch.items()})
                 if not self.size:
                     self._count_rows(batch)
-                if self._filled is not None:
-                    mask = arrow.from_numpy(self._filled)
-                    batch.update({position: cells.filter(mask) for position, cells in batch.items()})
+                if self.kept is not None:
+                    batch.update(
+                        {position: cells.take(arrow.from_numpy(self.kept)) for position, cells in batch.items()}
+                    )
                 yield batch
                 # Arrow would keep the batch's memory for itself, and numpy needs it next.
                 pa.default_memory_pool().release_unused()
@@ -97,11 +97,11 @@ class Reader:
         self.check_rows(filled, batch)
         self.size = int(np.count_nonzero(filled))
         if self.size < len(filled):
-            self._filled = filled
+            self.kept = np.flatnonzero(filled)
             self.notes.append(f"Empty rows left out: {len(filled) - self.size:,}.")
 
     def locate(self, row: int) -> str:
-        return self.place_of(row if self._filled is None else int(np.flatnonzero(self._filled)[row]))
+        return self.place_of(row if self.kept is None else int(self.kept[row]))
 
     def sha256(self) -> str:
         if self.path:
@@ -124,14 +124,21 @@ class Reader:
 
     def decode(self, data: bytes, given: str | None) -> tuple[bytes, str]:
         """Text as UTF-8, and the name of the encoding that it had."""
+        remedy = "Save it as UTF-8, or set dataset.encoding."
+        try:
+            if given:
+                return data.decode(given).removeprefix("\ufeff").encode(), given
+        except LookupError:
+            raise refuse(self.place, f"no encoding is called {quoted(given)}. Use a name such as cp1251.") from None
+        except UnicodeError as error:
+            line = data[: getattr(error, "start", 0)].count(b"\n") + 1
+            raise refuse(f"{self.name}:{line}", f"this is not {given} text. {remedy}") from None
         # The library's tests for natural language misjudge tables, so they get one character. All bytes must decode.
-        choices = [given] if given else list(_ENCODINGS)
-        text = from_bytes(data, 1, 1, threshold=100, cp_isolation=choices, preemptive_behaviour=False).best()
+        text = from_bytes(data, 1, 1, threshold=100, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False).best()
         if text is None or "\0" in str(text)[:4]:
-            known = given or ", ".join(_ENCODINGS.values())
-            raise refuse(self.place, f"{self.name} is not text in {known}. Save it as UTF-8, or set dataset.encoding.")
+            raise refuse(self.place, f"{self.name} is not text in {', '.join(_ENCODINGS.values())}. {remedy}")
         data = data if text.encoding == "utf_8" else str(text).encode()
-        return data.removeprefix("\ufeff".encode()), _ENCODINGS.get(text.encoding, text.encoding)
+        return data.removeprefix("\ufeff".encode()), _ENCODINGS[text.encoding]
 
 
 def _blank_in(columns: Iterable[Cells], rows: Ints) -> Ints:

@@ -64,7 +64,8 @@ class Workbook(Grid):
             self.notes.append("Hidden rows, if the sheet has any, were read like the others.")
         elif hides:
             self.hidden_rows.append(
-                f"The sheet {quoted(name)} of {self.name} has rows that are hidden or filtered out. They were read like "
+                f"The sheet {quoted(name)} of {self.name} has rows that are hidden or filtered out. They were read "
+                "like "
                 "the others. To leave them out, use `keep` or `skip_rows`."
             )
 
