@@ -24,7 +24,7 @@ def _sized(svg: str, width: float, unit: str = "") -> str:
 
 def png(svg: str) -> bytes:
     # vl-convert takes a drawing's units for points.
-    return vl_convert.svg_to_png(_sized(svg, round(COLUMN_MM * POINTS_PER_MM)), ppi=DPI)
+    return bytes(vl_convert.svg_to_png(_sized(svg, round(COLUMN_MM * POINTS_PER_MM)), ppi=DPI))
 
 
 def figure_files(page: str) -> dict[str, bytes]:

@@ -27,8 +27,14 @@ STYLE = {
     | {"layout": {"bottom": {"direction": "vertical", "margin": 0, "offset": 5, "frame": "bounds"}}},
     "text": {"fontSize": SIZE},
 }
-WARM_UP = {"mark": "line", "title": "a", "data": {"values": [{"a": 1}]}}
-WARM_UP["encoding"] = {channel: {"field": "a", "type": "quantitative"} for channel in ("x", "y", "stroke")}
+_FIELDS = {"x": "quantitative", "y": "quantitative", "stroke": "nominal", "fill": "nominal"}
+WARM_UP = {
+    "title": "a",
+    "data": {"values": [{"x": x, "y": x, "stroke": x % 2, "fill": x % 2} for x in range(200)]},
+    "encoding": {channel: {"field": channel, "type": kind} for channel, kind in _FIELDS.items()},
+    "layer": [{"mark": mark} for mark in ("area", "line", "rule", "point")],
+}
+"""The first chart takes ten times as long as later ones, so this one is drawn during the analysis."""
 ADDRESS_SPACE = 64 * 2**30
 
 # Markup only: Vega escapes angle brackets in text, so users' words never match.

@@ -12,7 +12,7 @@ from roc_report.report.outline import Outline
 from roc_report.stages.analysis import Analysis
 
 # fmt: off
-CHARTS: dict[str, Callable[..., Chart | None]] = {function.__name__: function for function in (  # type: ignore[misc]
+CHARTS: dict[str, Callable[..., Chart | None]] = {function.__name__: function for function in (
     flow.flow, scores.predictor, curves.overlay, curves.roc, curves.precision_recall, curves.gains, curves.lift,
     scores.scores, scores.sweep, scores.resampled, risks.calibration, risks.decision, risks.decisions,
     forests.aucs, forests.differences, forests.subgroups, forests.odds_ratios, fits.effect, fits.path,

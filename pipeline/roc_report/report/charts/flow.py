@@ -42,7 +42,7 @@ def _steps(outline: Outline) -> list[list[tuple[float, float, list[str]]]]:
     for model in outline.models:
         if own := _reasons(part for part in rows.left_out if part.model == model.name):
             losses.setdefault(tuple(own), []).append(model.name)
-    return steps + [[(0.16, 1, [f"Also left out of {', '.join(names)}", *own])] for own, names in losses.items()][:8]
+    return steps + [[(0.16, 1.0, [f"Also left out of {', '.join(names)}", *own])] for own, names in losses.items()][:8]
 
 
 def flow(outline: Outline, analysis: Analysis) -> Chart:

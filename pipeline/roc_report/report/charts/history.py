@@ -110,7 +110,7 @@ def _pasts(outline: Outline, model: Model) -> dict[int, PastModel]:
 
 
 def trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
-    series, earlier = [], []
+    series, earlier = [], list[Series]()
     for model in outline.ranked[:MOST_COLORED]:
         pasts, pen = _pasts(outline, model), outline.pen(model)
         series.append(Series(model.name, pen, {at: OF_RUN[figure](past) for at, past in pasts.items()}))
@@ -136,7 +136,7 @@ def prevalence_trend(outline: Outline, analysis: Analysis) -> Chart | None:
 def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
     if (timeline := outline.results.timeline) is None:
         return None
-    place, series, breaks = {period.name: at for at, period in enumerate(timeline.periods)}, [], []
+    place, series, breaks = {period.name: at for at, period in enumerate(timeline.periods)}, [], list[int]()
     if figure in OF_STUDY:
         series.append(Series("", Pen(INK), dict(enumerate(map(OF_STUDY[figure], timeline.periods)))))
     for model in [] if figure in OF_STUDY else outline.ranked[:MOST_COLORED]:

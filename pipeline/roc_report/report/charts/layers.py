@@ -91,7 +91,8 @@ class Key:
         shapes = ["M-1.2,-.2h2.4v.4h-2.4z" if pen.shape == "stroke" else pen.shape for pen in self.pens]
         looks = self.fill(condition={"test": "datum.open", "value": "white"}), alt.Shape(**self._channel(shapes))
         outline = self.lines()[:1] if any(row.get("open") for row in data.data.values) else ()
-        return data.mark_point(size=size, opacity=1, filled=True, strokeWidth=1.3).encode(*position, *outline, *looks)
+        points: alt.Chart = data.mark_point(size=size, opacity=1, filled=True, strokeWidth=1.3)
+        return points.encode(*position, *outline, *looks)
 
 
 def guide(pen: Pen = GUIDE, **ends: float) -> alt.Chart:
@@ -99,7 +100,8 @@ def guide(pen: Pen = GUIDE, **ends: float) -> alt.Chart:
     at = (
         DATUM[end](float(value), type="quantitative" if len(end) == 1 else alt.Undefined) for end, value in ends.items()
     )
-    return frame([{}]).mark_rule(color=pen.color, strokeDash=list(pen.dash)).encode(*at)
+    rule: alt.Chart = frame([{}]).mark_rule(color=pen.color, strokeDash=list(pen.dash))
+    return rule.encode(*at)
 
 
 def titled(

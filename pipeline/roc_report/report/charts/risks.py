@@ -15,8 +15,9 @@ from roc_report.stages.analysis import Analysis, RiskDrawings
 
 
 def _risk(analysis: Analysis, model: Model, at_prevalence: bool) -> RiskDrawings | None:
-    drawings = analysis.models.get(model.name)
-    return drawings and (drawings.risk_at_prevalence if at_prevalence else drawings.risk)
+    if (drawings := analysis.models.get(model.name)) is None:
+        return None
+    return drawings.risk_at_prevalence if at_prevalence else drawings.risk
 
 
 def _population(outline: Outline, models: Sequence[Model], at_prevalence: bool) -> str:
@@ -41,12 +42,12 @@ def calibration(outline: Outline, analysis: Analysis, model: Model, at_prevalenc
     groups = frame(
         rows(part="Groups", predicted=risk.groups.x, observed=risk.groups.y, low=limits.low, high=limits.high)
     )
-    shade = band and frame(rows(predicted=band.x, observed=band.low, high=np.minimum(band.high, top)))
+    shade = rows(predicted=band.x, observed=band.low, high=np.minimum(band.high, top)) if band else []
     layers = [
         frame(bar for bar in bars if bar["observed"] and bar["predicted"] < top)
         .mark_rect(color=FAINT)
         .encode(x, y, x2="end", y2=alt.Y2Datum(0)),
-        shade.mark_area(color=color, opacity=0.14).encode(x, y, y2="high") if shade is not None else None,
+        frame(shade).mark_area(color=color, opacity=0.14).encode(x, y, y2="high") if shade else None,
         guide(x=0, y=0, x2=top, y2=top),
         frame(rows(predicted=risk.smooth.x, observed=risk.smooth.y)).mark_line(color=color).encode(x, y),
         groups.mark_rule(color=color).encode(x, y="low:Q", y2="high"),
