@@ -122,7 +122,9 @@ def roc(outline: Outline, analysis: Analysis, model: Model) -> Chart:
         symbols.symbols(frame(rows(cutoff=symbols.labels, **at)), x, y, size=80),
     ]
     name = auc_name(model)
-    return titled(f"{model.name}: ROC curve", layers, f"{name[0].upper()}{name[1:]} {estimate_text(model.lead.auc)}")
+    level = f"Interval and band: {'approximate ' * model.lead.auc_approximate}{outline.ci}"
+    area = f"{name[0].upper()}{name[1:]} {estimate_text(model.lead.auc)}"
+    return titled(f"{model.name}: ROC curve", layers, area, level)
 
 
 def _numbers(model: Model, stops: Sequence[Cutoff | GridPoint]) -> list[Row]:
