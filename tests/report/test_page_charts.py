@@ -197,7 +197,7 @@ def test_a_wrong_name_lists_the_right_ones(analysis_of, asked, message):
 def test_a_page_draws_twelve_of_a_kind_and_says_so(analysis_of, renderer, tmp_path):
     (tmp_path / "roc.html.j2").write_text('{% call figure(charts("roc", outline.scored)) %}{% endcall %}')
     page = render_page(analysis_of("many"), renderer, ["roc"], tmp_path)
-    assert (page.count('data-name="roc-'), page.count("A page draws 12 charts of a kind")) == (12, 1)
+    assert (page.count('data-name="roc-'), page.count("further charts of this kind are left out")) == (12, 1)
 
 
 @settings(max_examples=60)

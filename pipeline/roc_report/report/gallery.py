@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from roc_report.report import charts
 from roc_report.report.charts import explorer, fits
+from roc_report.report.charts.layers import Chart
 from roc_report.report.labels import distinct, file_stem
 from roc_report.report.outline import MOST_DRAWN, Outline, main_cutoff
 from roc_report.report.renderer import ChartRenderer
@@ -17,9 +18,12 @@ from roc_report.results.models import Model
 from roc_report.stages.analysis import Analysis
 
 PLACEHOLDER = re.compile(r"<!--chart (\d+)-->")
+BUDGET, PER_CHART = 55_000, 600
+"""In rows of data, each some 12 bytes of SVG. Once it is spent, a page draws only a few charts of each kind."""
+FEW = 3
 NO_MORE = Markup(
-    f'<p class="footnote">A page draws {MOST_DRAWN} charts of a kind. The tables have the other figures, and '
-    "<code>Analysis.chart</code> in Python draws them.</p>"
+    '<p class="footnote">To keep the page small, further charts of this kind are left out. '
+    "In Python, <code>Analysis.chart</code> draws any of them.</p>"
 )
 
 
@@ -28,7 +32,7 @@ class Gallery:
         self._outline, self._analysis, self._renderer = outline, analysis, renderer
         self._drawn: list[tuple[Future[str], str, Markup]] = []
         self._placed: dict[tuple[object, ...], Markup] = {}
-        self._kinds = Counter[str]()
+        self._kinds, self._closed, self._spent = Counter[str](), set[str](), 0
 
     def for_templates(self) -> dict[str, Any]:
         """Functions only: a template must not reach the analysis, whose arrays have methods that write files."""
@@ -45,43 +49,46 @@ class Gallery:
     def chart(self, name: str, *arguments: Any) -> Markup:
         """A chart that stands in two sections is drawn once. One that does not apply is empty."""
         subjects = [getattr(argument, "name", argument) for argument in arguments]
-        if (key := (name, *subjects)) not in self._placed:
-            self._placed[key] = self._place(name, subjects) if self._kinds[name] <= MOST_DRAWN else Markup()
-        return self._placed[key]
+        # Of many models or predictors some may be left out, but never one of the few figures followed over time.
+        kind = f"{name} {subjects[:1]}" if name in ("trend", "period_trend") else name
+        if (key := (name, *subjects)) not in self._placed and kind not in self._closed:
+            # The tests validate every chart. Here that would take longer than all the rest of a report.
+            with debug_mode(False):
+                chart = charts.build(self._outline, self._analysis, name, *subjects)
+                if chart is not None and self._kinds[kind] >= (MOST_DRAWN if self._spent < BUDGET else FEW):
+                    self._closed.add(kind)
+                    return NO_MORE
+                self._kinds[kind] += chart is not None
+                self._placed[key] = Markup() if chart is None else self._draw(chart, name, subjects)
+        return self._placed.get(key, Markup())
 
-    def _place(self, name: str, subjects: list[Any]) -> Markup:
-        # The tests validate every chart. Here that would take longer than all the rest of a report.
-        with debug_mode(False):
-            if (chart := charts.build(self._outline, self._analysis, name, *subjects)) is None:
-                return Markup()
-            self._kinds[name] += 1
-            if self._kinds[name] > MOST_DRAWN:
-                return NO_MORE
-            # The chart's own to_dict would copy every layer, and bring in whatever theme a notebook has set.
-            datasets: dict[str, Any] = {}
-            spec = SchemaBase.to_dict(chart, validate=False, context={"top_level": False, "datasets": datasets})
+    def _draw(self, chart: Chart, name: str, subjects: list[Any]) -> Markup:
+        # The chart's own to_dict would copy every layer, and bring in whatever theme a notebook has set.
+        datasets: dict[str, Any] = {}
+        spec = SchemaBase.to_dict(chart, validate=False, context={"top_level": False, "datasets": datasets})
         # Other arguments may give the same chart. A frame's name is a hash of its rows.
-        if (key := (repr(spec),)) in self._placed:
-            return self._placed[key]
-        self._placed[key] = Markup(f"<!--chart {len(self._drawn)}-->")
-        title = spec["title"]
-        label = ". ".join(filter(None, (" ".join(title.get(part, ())) for part in ("text", "subtitle"))))
-        stem = file_stem(
-            name,
-            *("at prevalence" if each is True else each for each in subjects if each is True or isinstance(each, str)),
-        )
-        attributes = Markup('role="img" aria-label="{}" data-plot="{} {}"').format(label, spec["width"], spec["height"])
-        self._drawn.append((self._renderer.draw({**spec, "datasets": datasets}), stem, attributes))
+        if (key := (repr(spec),)) not in self._placed:
+            self._placed[key] = Markup(f"<!--chart {len(self._drawn)}-->")
+            self._spent += PER_CHART + sum(map(len, datasets.values()))
+            label = ". ".join(" ".join(spec["title"][part]) for part in ("text", "subtitle") if part in spec["title"])
+            tag = Markup('role="img" aria-label="{}" data-plot="{} {}"').format(label, spec["width"], spec["height"])
+            words = [each for each in subjects if isinstance(each, str)] + ["at prevalence"] * any(
+                each is True for each in subjects
+            )
+            self._drawn.append((self._renderer.draw({**spec, "datasets": datasets}), file_stem(name, *words), tag))
         return self._placed[key]
 
     def _stage(self, model: Model) -> dict[str, object]:
-        found, (column, *_) = self._analysis.models[model.name].distribution, [*model.columns, ""]
-        same = self._analysis.predictors.get(column) if model.score == column and not model.on_test_set else None
-        # A marker's scores are its column, whose chart the page has already.
-        reused = same is not None and same.bars is None and found.bars is None
-        spread = self.chart("predictor", column) if reused else NO_MORE
-        if same is not None and PLACEHOLDER.fullmatch(spread):
-            found = same
+        found, column = self._analysis.models[model.name].distribution, self._analysis.predictors.get(model.score)
+        # A marker's scores are its column, whose chart the page may have already.
+        spread = self._placed.get(("predictor", model.score))
+        if (
+            spread
+            and column
+            and model.columns == [model.score]
+            and not (model.on_test_set or column.bars or found.bars)
+        ):
+            found = column
         else:
             spread = self.chart("scores", model)
         calls, main = [point.call for point in model.grid], main_cutoff(model).call

@@ -46,7 +46,7 @@ NEEDLESS = re.compile(
     r' (?:class|role|aria-\w+|pointer-events|font-family)="[^"]*"'
     r'| (?:opacity="1"|font-weight="normal"|stroke-dasharray="")'
 )
-SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+(?![\de])")
+SPARE_DIGITS = re.compile(r'(?<=\.\d\d)\d+(?=")|(?<=\.\d)\d+(?![\de"])')
 FONT_SIZE = re.compile(r'(?<=font-size=")[\d.]+')
 
 

@@ -14,6 +14,7 @@ from roc_report.results.models import GridPoint, Model
 from roc_report.stages.analysis import Analysis, Curve, Curves
 
 MOST_COLORED = 6
+MOST_GRAY = 40
 MOST_NUMBERS = 5
 Point = tuple[float | None, float | None]
 
@@ -60,15 +61,16 @@ def _overlay(
 ) -> list[alt.Chart]:
     """Each model's curve, the best on top, with a symbol at its main cutoff. Past `most`, the curves are gray."""
     colored = models if len(models) <= most + 1 else models[:most]
-    others = [(f"{len(models) - most} other models", BACKDROP)] * (len(colored) < len(models))
+    gray = len(models) - len(colored)
+    others = [(f"{f'The next {MOST_GRAY} of ' * (gray > MOST_GRAY)}{gray} other models", BACKDROP)] * (gray > 0)
     key = Key("model", [*((label(model), outline.pen(model)) for model in colored), *others], "symbols")
     x, y = (str(axis["field"]) for axis in axes)
     lines: list[Row] = []
     points: list[Row] = []
-    for rank, model in reversed(list(enumerate(models))):
+    for rank, model in reversed(list(enumerate(models[: len(colored) + MOST_GRAY]))):
         name = key.labels[min(rank, len(colored))]
         if line := curve(model):
-            # Of a gray curve only the course matters, and there may be two hundred.
+            # Of a gray curve only the course matters.
             kept = slice(None) if rank < len(colored) else [*range(0, len(line.x), 4), -1]
             lines += rows(model=name, rank=rank, **{x: line.x[kept], y: line.y[kept]})
         if rank < len(colored):
