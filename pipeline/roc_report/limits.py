@@ -8,6 +8,12 @@ MODELS = 200
 SCREENED_COLUMNS = 50_000
 CUTOFFS = 50
 COEFFICIENTS = 500
+WIDE_COEFFICIENTS = 50_000
+"""For ridge, lasso and scikit-learn's classifiers."""
+PENALIZED_RANK = 2000
+"""The smaller of a penalized fit's rows and coefficients."""
+SINGLE_CASES = 10_000_000
+"""In a table of counts that a classifier must take one by one."""
 CATEGORY_LEVELS = 100
 FOLDS = 100
 REPEATS = 100

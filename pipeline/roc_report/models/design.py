@@ -1,4 +1,4 @@
-"""A fit's terms as columns of numbers. Levels and knots are learnt once, and then serve for any rows."""
+"""A fit's terms as columns of numbers. Levels, knots and fill values are learnt once, and then serve for any rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from roc_report.config.model import Term
 from roc_report.dataset.labels import label_codes
 from roc_report.dataset.suitability import why_no_category
 from roc_report.errors import Problems, listed
+from roc_report.models.fills import Fills, Rows
 from roc_report.models.learner import Learner
 from roc_report.models.predictor import label_values
 from roc_report.models.sample import Columns, Sample
@@ -88,15 +89,20 @@ class Factor:
 class Design:
     terms: dict[str, tuple[Factor, ...]]
     """By name. A term's columns are the products of its factors' columns."""
+    fills: Fills | None = None
 
     @classmethod
     def learn(cls, learner: Learner, sample: Sample) -> "Design":
-        terms: dict[str, tuple[Factor, ...]] = {}
+        fills = Fills.learn(learner, sample) if learner.spec.entry.impute else None
+        sample, terms = fills.applied(sample) if fills else sample, dict[str, tuple[Factor, ...]]()
         for term in learner.spec.terms:
             factors = tuple(Factor.learn(term, column, column in learner.categories, sample) for column in term.columns)
             # A column may come twice, such as in numbers and as a category.
             terms[term.name if term.name not in terms else f"{term.name} (term {len(terms) + 1})"] = factors
-        return cls(terms)
+        return cls(terms, fills)
+
+    def filled(self, rows: Rows) -> Rows:
+        return self.fills.applied(rows) if self.fills else rows
 
     @property
     def width(self) -> int:
@@ -119,6 +125,7 @@ class Design:
 
     def values(self, columns: Columns) -> Iterator[Floats]:
         """After the intercept's. One at a time, to spare memory."""
+        columns = self.filled(columns)
         for factors in self.terms.values():
             for parts in product(*(factor.values(columns) for factor in factors)):
                 yield reduce(np.multiply, parts)

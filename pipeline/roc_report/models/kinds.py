@@ -6,12 +6,25 @@ from pydantic import Field
 
 from roc_report import limits
 from roc_report.config import schema
+from roc_report.models.classifiers import Boosting, Estimator, Forest
 from roc_report.models.learner import Learner
 from roc_report.models.logistic import Logistic
+from roc_report.models.penalized import Lasso, Ridge
 from roc_report.models.predictor import Each, Predictor
 from roc_report.models.supplied import PredictedClass, Probability
 
-KINDS: list[type[Learner]] = [Predictor, Logistic, Probability, PredictedClass, Each]
+KINDS: list[type[Learner]] = [
+    Predictor,
+    Logistic,
+    Ridge,
+    Lasso,
+    Probability,
+    PredictedClass,
+    Each,
+    Forest,
+    Boosting,
+    Estimator,
+]
 
 AnyEntry: Any = type("ModelEntry", tuple(dict.fromkeys(kind.Settings for kind in KINDS)), {"__module__": __name__})
 
@@ -23,4 +36,4 @@ class Config(schema.Config):
 
 
 def kinds_of(entry: Any) -> list[type[Learner]]:
-    return [kind for kind in KINDS if getattr(entry, kind.key) is not None]
+    return [kind for kind in KINDS if kind.is_meant(entry)]

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
+from pydantic import PlainSerializer, PlainValidator
 
 from roc_report.config.cutoffs import CutoffSpec, constraint
 from roc_report.config.model import GrayZone, ModelEntry, Term
@@ -21,6 +22,13 @@ from roc_report.stats.arrays import Flags, Floats
 from roc_report.stats.estimate import ChiSquare
 from roc_report.stats.table import ScoreTable
 from roc_report.workers import Workers
+
+StoredFloats = Annotated[
+    Floats,
+    PlainValidator(lambda numbers: np.array(numbers, dtype=np.float64)),
+    PlainSerializer(lambda array: array.tolist()),
+]
+"""Lists of numbers, in a results file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +99,19 @@ class Fitted:
         """Higher is positive. NaN where an input is missing."""
         raise NotImplementedError
 
+    @property
+    def inputs(self) -> dict[str, Sequence[str] | None]:
+        """The columns that it scores by, each with the labels that it knows if it reads labels."""
+        return {self.scale.label: self.scale.levels}
+
+    @property
+    def fills_gaps(self) -> bool:
+        return False
+
+    def for_new_cases(self) -> "Fitted":
+        """With no more than it needs to score them."""
+        return self
+
     def test_against(self, smaller: "Learner") -> ChiSquare | None:
         """Whether it fits its training rows better than a model that is nested in it."""
         return None
@@ -118,6 +139,10 @@ class Learner:
 
     def __init__(self, spec: ModelSpec, used: UsedRows) -> None:
         self.spec, self.used, self.data = spec, used, used.data
+
+    @classmethod
+    def is_meant(cls, entry: Any) -> bool:
+        return getattr(entry, cls.key) is not None
 
     @classmethod
     def terms_of(cls, entry: Any) -> list[Term]:

@@ -1,14 +1,15 @@
 """A fitted model whose log-odds are a weighted sum of a design's columns, and the regression behind it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from roc_report.models.design import Design
-from roc_report.models.learner import Fitted, Learner
+from roc_report.models.learner import Fitted, Learner, StoredFloats
 from roc_report.models.sample import Columns, Sample
-from roc_report.models.scales import Scale
+from roc_report.models.scales import LogOdds
 from roc_report.stats.arrays import Floats
 from roc_report.stats.basis import Basis, condition, on_grid
 from roc_report.stats.distributions import chi_square_p
@@ -22,11 +23,11 @@ QUICK_CELLS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class LinearModel(Fitted):
-    scale: Scale
+    scale: LogOdds
     design: Design
-    centers: Floats
+    centers: StoredFloats
     """Taken off the columns first, so that a large offset costs no digits."""
-    coefficients: Floats
+    coefficients: StoredFloats
     """Of the centered columns, the intercept's first. Zero for one that was dropped."""
 
     def score(self, columns: Columns) -> Floats:
@@ -37,6 +38,15 @@ class LinearModel(Fitted):
         ):
             total += weight * (values - center)
         return on_grid(total)
+
+    @property
+    def fills_gaps(self) -> bool:
+        return self.design.fills is not None
+
+    @property
+    def inputs(self) -> dict[str, Sequence[str] | None]:
+        factors = sorted(self.design.factors, key=lambda factor: bool(factor.levels))
+        return {factor.column: factor.levels if factor.form == "category" else None for factor in factors}
 
 
 @dataclass(frozen=True, eq=False)

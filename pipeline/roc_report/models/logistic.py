@@ -9,12 +9,14 @@ import numpy as np
 from pydantic import Field
 
 from roc_report import limits
-from roc_report.config.model import SweepingEntry, Terms
+from roc_report.config.model import Terms
 from roc_report.errors import refuse
-from roc_report.models.design import Design, check_terms, unseen_levels
+from roc_report.models.design import Design
 from roc_report.models.fit_summary import fit_notices, summarize
-from roc_report.models.learner import Fitted, Learner, Refit, Refitter
+from roc_report.models.fitting import FitEntry, TermLearner
+from roc_report.models.learner import Fitted, Refit, Refitter
 from roc_report.models.linear import LogisticFit, Solved
+from roc_report.models.optimism import optimism
 from roc_report.models.sample import Sample
 from roc_report.models.scales import LogOdds
 from roc_report.results.models import Traits
@@ -27,27 +29,39 @@ from roc_report.stats.refits import refit_many
 from roc_report.workers import Workers
 
 
-class LogisticEntry(SweepingEntry):
+class LogisticEntry(FitEntry):
     logistic: Terms | None = Field(default=None, description="The terms of a logistic fit, or `all`.")
-    penalty: Literal["firth"] | None = Field(default=None, description="Ask for Firth's fit.")
+    penalty: Literal["firth", "ridge", "lasso"] | None = Field(default=None, description="Shrink the coefficients.")
+    lambda_: float | None = Field(
+        default=None,
+        alias="lambda",
+        ge=1e-8,
+        le=1e8,
+        description="Of ridge or lasso, on glmnet's scale. Default: tuned.",
+    )
+    optimism: int | None = Field(
+        default=None, ge=20, le=limits.RESAMPLES, description="Resamples for Harrell's correction of apparent figures."
+    )
 
 
-class Logistic(Learner):
+class Logistic(TermLearner):
     key, Settings = "logistic", LogisticEntry
     traits = Traits(probabilities=True, fitted=True, treatment="a logistic regression")
+    most_columns, tests_coefficients = limits.COEFFICIENTS, True
+    remedy_for_width = "Use fewer terms or levels, set `penalty: lasso` or `ridge`, or screen the columns with `each`."
+
+    @classmethod
+    def is_meant(cls, entry: Any) -> bool:
+        return super().is_meant(entry) and entry.penalty in (None, "firth")
 
     def check(self, sample: Sample) -> None:
-        check_terms(self, sample)
-        if Design.learn(self, sample).width > limits.COEFFICIENTS:
-            raise refuse(
-                self.spec.place(),
-                f"this fit is past the limit of {limits.COEFFICIENTS} coefficients. Use fewer terms or levels, "
-                "or screen the columns with `each`.",
-            )
+        if self.spec.entry.lambda_:
+            raise refuse(self.spec.place("lambda"), "lambda needs `penalty: ridge` or `lasso`. Add one, or remove it.")
+        super().check(sample)
 
     def fit(self, sample: Sample) -> LogisticFit:
         design = Design.learn(self, sample)
-        x = design.matrix(sample)
+        x = design.matrix(sample := design.filled(sample))
         centers = np.median(x[:, :: len(sample) // 1000 + 1], axis=1)
         x[1:] -= centers[1:, None]
         solved = Solved.of(x, sample, self.spec.entry.penalty == "firth")
@@ -64,7 +78,6 @@ class Logistic(Learner):
         assert isinstance(fitted, LogisticFit) and fitted.solved
         solved = fitted.solved
         x, start, whole_sums = solved.basis.x, solved.solution.beta, solved.sums
-        has_knots = any(factor.form == "spline" for factor in fitted.design.factors)
 
         def refit_of(beta: Floats, is_firth: bool = False) -> Refit:
             coefficients = solved.coefficients(beta, len(fitted.coefficients))
@@ -72,7 +85,7 @@ class Logistic(Learner):
             return Refit(replace(fitted, coefficients=coefficients, is_firth=is_firth, solved=None), scores)
 
         def one(weight: Floats) -> Refit:
-            if not has_knots:
+            if self.has_fixed_design:
                 problem = replace(solved.problem, cases=replace(sample.cases, weight=weight))
                 sums = _training_sums(solved, problem, whole_sums)
                 lost = sums.information.diagonal() < 1e-9 * whole_sums.information.diagonal()
@@ -90,11 +103,13 @@ class Logistic(Learner):
                 for beta, done, weight in zip(betas, converged, weights, strict=True)
             ]
 
-        is_small = len(sample) <= BLOCK and not (has_knots or fitted.is_firth)
+        is_small = len(sample) <= BLOCK and self.has_fixed_design and not fitted.is_firth
         return together if is_small else lambda weights: list(map(one, weights))
 
     @property
     def span(self) -> frozenset[object]:
+        if self.fills_gaps:
+            return frozenset()
         found: set[object] = set()
         for term in self.spec.terms:
             names = [self.data.header_name(column) for column in term.columns]
@@ -118,12 +133,13 @@ class Logistic(Learner):
     def describe(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> dict[str, Any]:
         assert isinstance(whole.fitted, LogisticFit) and whole.table is not None
         firth_folds = sum(refit.is_firth for refit in refits)
-        return {"fit": summarize(whole.fitted, whole.table, firth_folds, self.spec.config.confidence)}
+        fit = summarize(whole.fitted, whole.table, firth_folds, self.spec.config.confidence)
+        fit = replace(fit, optimism=optimism(self, sample, whole, workers))
+        return super().describe(sample, whole, refits, workers) | {"fit": fit}
 
     def notices(self, sample: Sample, fitted: Fitted, refits: Sequence[Any], test: Sample | None) -> list[Notice]:
         assert isinstance(fitted, LogisticFit)
-        unseen = unseen_levels(self.spec.name, fitted.design, [refit.design for refit in refits], test)
-        return fit_notices(self.spec.name, fitted, refits) + unseen
+        return fit_notices(self.spec.name, fitted, refits) + super().notices(sample, fitted, refits, test)
 
 
 def _training_sums(solved: Solved, training: Regression, whole: Sums) -> Sums:

@@ -51,6 +51,13 @@ class Sample(Columns):
     def where(self, rows: Flags | None) -> "Sample":
         return self if rows is None or rows.all() else self[rows]
 
+    def single_cases(self) -> "Sample":
+        """A row for each of the cases that a row's count stands for."""
+        if self.cases.frequency is None:
+            return self
+        each = self[np.arange(len(self)).repeat(np.rint(self.cases.frequency).astype(np.intp))]
+        return replace(each, cases=replace(each.cases, weight=None))
+
     def weighted(self, weight: Floats) -> "Sample":
         """With these total weights in place of its own, less the rows that get none."""
         return Sample(self.data, self.row, replace(self.cases, weight=weight)).where(weight > 0)

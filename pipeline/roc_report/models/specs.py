@@ -55,7 +55,9 @@ class Planner:
             if not kinds and self.file.problems:
                 return []
             has = f"is both {' and '.join(kind.key for kind in kinds)}" if kinds else "has no kind"
-            raise refuse(place(), f"this model {has}. Give it one of {listed((kind.key for kind in KINDS), str)}.")
+            raise refuse(
+                place(), f"this model {has}. Give it one of {listed(dict.fromkeys(kind.key for kind in KINDS), str)}."
+            )
         [kind] = kinds
         self._check_settings(entry, kind, place)
         terms, levels = tuple(kind.terms_of(entry)), entry.levels

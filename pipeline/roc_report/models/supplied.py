@@ -1,5 +1,6 @@
 """`probability` and `predicted_class`: the output of a model that was made elsewhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,12 +47,16 @@ class Probability(Learner):
 
 @dataclass(frozen=True)
 class Calls(Fitted):
-    scale: Scale
+    scale: Verdicts
     meanings: dict[str, float]
     """By label: 1 for positive, 0 for negative."""
 
     def score(self, columns: Columns) -> Floats:
         return label_values(columns, self.scale.label, self.meanings)
+
+    @property
+    def inputs(self) -> dict[str, Sequence[str] | None]:
+        return {self.scale.label: list(self.meanings)}
 
 
 class PredictedClass(Learner):

@@ -83,11 +83,12 @@ class Fit:
     method: Literal["maximum_likelihood", "firth", "ridge", "lasso"]
     coefficients: list[Coefficient]
     deviance: float
-    df_residual: int
+    df_residual: int | None
+    """None for ridge and lasso, as are `aic` and `iterations`."""
     null_deviance: float
     df_null: int
-    aic: float
-    iterations: int
+    aic: float | None
+    iterations: int | None
     deviance_residuals: dict[str, float]
     """min, q1, median, q3, max."""
     dropped: list[str]

@@ -9,6 +9,7 @@ import numpy as np
 from roc_report.models.cutoffs import worded
 from roc_report.models.learner import Learner
 from roc_report.models.scales import Scale
+from roc_report.models.stored import stored
 from roc_report.results.figures import Figures
 from roc_report.results.models import Model
 from roc_report.results.study import Notice
@@ -71,7 +72,11 @@ def evaluate(
         *figures,
         on_test_set=counted.basis != own.basis,
     )
-    model = replace(model, **learner.describe(trained.sample, trained.whole, refits, workers))
+    model = replace(
+        model,
+        learnt=stored(fitted, choices[spec.main_cutoff].cut),
+        **learner.describe(trained.sample, trained.whole, refits, workers),
+    )
 
     test = division.test and division.test.where(learner.usable(division.test))
     found = learner.notices(trained.sample, fitted, refits, test) + notices.of_model(model, lead, learner, prepared)
