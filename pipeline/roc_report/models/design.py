@@ -70,7 +70,7 @@ class Factor:
 
     def unseen(self, columns: Columns) -> Flags:
         known = label_values(columns, self.column, dict.fromkeys(self.levels, 1))
-        return np.isnan(known) & (columns.codes(self.column) >= 0)  # type: ignore[no-any-return]
+        return np.isnan(known) & (columns.codes(self.column) >= 0)
 
     def definitions(self) -> Iterator[str]:
         column, knots = self.column, self.knots

@@ -1,4 +1,4 @@
-"""`logistic` with `penalty: ridge` or `lasso`: coefficients shrunk by a stated lambda, or one that inner folds choose."""
+"""`logistic` with `penalty: ridge` or `lasso`: shrunk by a stated lambda, or by one that inner folds choose."""
 
 import math
 from collections import Counter
@@ -125,9 +125,8 @@ class Penalized(TermLearner):
         return lambda weights: list(map(refit, weights))
 
     def describe(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> dict[str, Any]:
-        assert isinstance(model := whole.fitted, PenalizedFit)
-        cases, table = sample.cases, whole.table
-        assert table is not None
+        model, cases, table = whole.fitted, sample.cases, whole.table
+        assert isinstance(model, PenalizedFit) and table is not None
         problem = PenalizedRegression(model.design.matrix(sample), cases, self.is_lasso)
         coefficients = self._coefficients(model, problem.spread * math.sqrt(cases.n / (cases.n - 1)), refits)
         deviance = 2 * cases.total(np.logaddexp(0, np.where(cases.positive, -whole.scores, whole.scores)))
@@ -188,7 +187,8 @@ def _path(model: PenalizedFit, problem: PenalizedRegression) -> CoefficientPath:
     """From where nothing is kept to a tenth of the model's lambda."""
     top = max(problem.largest, model.strength)
     lambdas = np.geomspace(top, min(model.strength, problem.largest) / 10, PATH_POINTS)
-    lambdas[own := np.abs(np.log(lambdas / model.strength)).argmin()] = model.strength
+    own = int(np.abs(np.log(lambdas / model.strength)).argmin())
+    lambdas[own] = model.strength
     per_sd = problem.path(lambdas.tolist(), ROUGH / 1000)[:, 1:] * np.nan_to_num(problem.spread[1:], posinf=0)
     largest = np.lexsort(-np.abs(per_sd[[-1, own]]))[:PATH_TERMS]
     curves = {model.design.names[at + 1][1]: per_sd[:, at].tolist() for at in largest if per_sd[:, at].any()}
