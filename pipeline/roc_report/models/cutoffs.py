@@ -43,5 +43,6 @@ def worded(choice: Choice, scale: Scale, tables: Sequence[ScoreTable]) -> Choice
 def choose_in_stack(spec: CutoffSpec, tables: ScoreTable, scales: Sequence[Scale]) -> Floats:
     """What `choose` gives for each table, as a score. The scales differ at most in their direction."""
     if spec.rule is None:
-        return scales[0].at(spec.threshold).boundary * scales[0].sign * np.array([scale.sign for scale in scales])
+        signs: Floats = np.array([scale.sign for scale in scales], dtype=np.float64)
+        return scales[0].at(spec.threshold).boundary * scales[0].sign * signs
     return scales[0].midway(*best_neighbors(spec.rule, tables))  # type: ignore[no-any-return]

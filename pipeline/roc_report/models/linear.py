@@ -30,6 +30,10 @@ class LinearModel(Fitted):
     coefficients: StoredFloats
     """Of the centered columns, the intercept's first. Zero for one that was dropped."""
 
+    def __post_init__(self) -> None:
+        if not self.centers.shape == self.coefficients.shape == (len(self.design.names),):
+            raise ValueError("the coefficients do not match the design")
+
     def score(self, columns: Columns) -> Floats:
         # Column by column: a matrix product may round two equal rows differently.
         total = np.full(len(columns), self.coefficients[0])
