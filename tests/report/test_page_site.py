@@ -83,6 +83,11 @@ def test_a_table_with_no_rows_is_its_header():
     assert (csv_bytes(empty), csv_bytes(pa.concat_tables([empty, one, empty]))) == (b"a\n", b'a\n"x"\n')
 
 
+def test_bytes_and_categories_are_text_too():
+    cells = pa.table({"bytes": [b"=1", b"\xff"], "category": pa.array(["@a", "b"]).dictionary_encode()})
+    assert [tuple(row.values()) for row in read(csv_bytes(cells))] == [("'=1", "'@a"), ("\\xff", "b")]
+
+
 def test_numbers_stay_numbers_with_every_digit():
     cells = pa.table({"number": [-0.5, 0.1 + 0.2, None], "as typed": ["-0,5", "+1e-3", "-1+1"]})
     assert [tuple(row.values()) for row in read(csv_bytes(cells))] == [

@@ -12,6 +12,9 @@ NUMBER = r"^\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*$"
 def _inert(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
+    if cells.type in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(cells.type):
+        texts = [None if cell is None else cell.decode(errors="backslashreplace") for cell in cells.to_pylist()]
+        cells = pa.chunked_array([texts], pa.string())
     if cells.type not in (pa.string(), pa.large_string(), pa.string_view()):
         return cells
     cells = cells.cast(pa.large_string())

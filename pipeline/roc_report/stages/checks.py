@@ -175,6 +175,6 @@ def _subject(entry: CheckEntry, rule: str | None, part: Part | None, apparent: b
     # These are the same on either basis.
     basis = "" if entry.metric in ("threshold", "psi", "n") else "apparent " if apparent else "validated "
     figure = entry.figure.label + (f" at the cutoff {rule}" if rule else "")
-    where = getattr(part, "name", entry.period or entry.subgroup)
+    where = getattr(part, "name", entry.subgroup or (entry.period and f"the {entry.period.replace('_', ' ')} period"))
     scope = f" in {where}" if where else " against the last run" * (entry.metric == "psi")
     return f"{BOUNDS[entry.bound]}{basis}{figure} of {entry.model}{scope}"
