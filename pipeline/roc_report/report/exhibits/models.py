@@ -1,13 +1,12 @@
 """Tables of whole models: their AUCs, and the tests between them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
 from roc_report.report.digits import index_text, number_text, p_text, plain_text, points_text, share_text, signed
 from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Heading, Row, auc, estimate, metric, named, number, rule
-from roc_report.report.outline import Outline, auc_bases, by_basis, cutoff_bases, main_cutoff
+from roc_report.report.outline import Outline, auc_bases, by_basis, cutoff_bases, learns, main_cutoff
 from roc_report.report.wording import RATES
 from roc_report.results.comparisons import Comparison
 from roc_report.results.models import Model
@@ -167,17 +166,17 @@ def screen(outline: Outline) -> Iterator[Row]:
 
 def side_by_side(outline: Outline) -> Iterator[Row]:
     for model in (model for model in outline.tabulated if model.cross_validated):
-        rows: dict[str, dict[Heading, Cell]] = defaultdict(dict)
-        for basis, figures in by_basis(model, learnt=True):
-            cells = {"Cases": number(figures.n), **({"AUC": auc(figures)} if model.traits.ranks else {})}
-            cells |= {name.capitalize(): metric(main_cutoff(model, figures), name) for name in RATES}
-            if found := figures.calibration:
-                cells["Calibration slope"] = estimate(found.slope, plain_text)
-                cells["Brier score"] = estimate(found.brier, number_text)
-            for name, cell in cells.items():
-                rows[name][basis.capitalize(), outline.ci] = cell
-        for name, row in rows.items():
-            yield {"Model": named(outline, model), "Figure": name, **row}
+        for basis, figures in by_basis(model, learns(model)):
+            found, cutoff = figures.calibration, main_cutoff(model, figures)
+            yield {
+                "Model": named(outline, model),
+                "Figures": basis,
+                "Cases": number(figures.n),
+                ("AUC", outline.ci): auc(figures) if model.traits.ranks else None,
+                **{(name.capitalize(), outline.ci): metric(cutoff, name) for name in RATES},
+                ("Calibration slope", outline.ci): estimate(found.slope, plain_text) if found else None,
+                ("Brier score", outline.ci): estimate(found.brier, number_text) if found else None,
+            }
 
 
 def calibration(outline: Outline, at_prevalence: bool = False) -> Iterator[Row]:

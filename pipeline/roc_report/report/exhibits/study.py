@@ -13,7 +13,7 @@ from roc_report.report.digits import (
     share_text,
     signed,
 )
-from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, named, number
+from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, number
 from roc_report.report.outline import Outline
 from roc_report.report.wording import joined
 from roc_report.results.monitoring import EarlierCutoff
@@ -107,11 +107,17 @@ def derived(outline: Outline) -> Iterator[Row]:
 
 
 def filled(outline: Outline) -> Iterator[Row]:
-    for model in outline.models:
-        if found := model.imputation:
-            for column, count in found.filled.items():
-                how = Cell(column, f"by {found.method}")
-                yield {"Model": named(outline, model), "Predictor": how, "Values filled": number(count)}
+    imputed = {model.name: model.imputation.filled for model in outline.models if model.imputation}
+    for predictor in outline.results.predictors if imputed else []:
+        classes = (outline.positive, predictor.positive), (outline.negative, predictor.negative)
+        counts = {name: count for name, columns in imputed.items() if (count := columns.get(predictor.name))}
+        if any(each.missing for _, each in classes):
+            yield {
+                "Predictor": predictor.name,
+                **{("Missing", name): _part_of(each.missing, each.n + each.missing) for name, each in classes},
+                "Values filled": number(max(counts.values(), default=0)),
+                "For": joined(counts),
+            }
 
 
 def checks(outline: Outline) -> Iterator[Row]:

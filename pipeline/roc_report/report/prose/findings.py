@@ -9,6 +9,7 @@ from roc_report.report.wording import counted, joined, marked, sentence
 from roc_report.results.models import Model
 from roc_report.stats.estimate import ChiSquare
 
+MOST_TERMS = 100
 FITTED_BY = {
     "maximum_likelihood": "maximum likelihood",
     "firth": "Firth’s penalised likelihood",
@@ -162,7 +163,7 @@ def fit(outline: Outline, model: Model) -> str:
     if (found := model.fit) is None:
         return ""
     parts = [f"Fitted to {counted(model.apparent.n, 'case')} by {FITTED_BY[found.method]}"]
-    if found.lambda_ is None:
+    if found.iterations is not None and found.df_residual is not None:
         names = "minimum", "lower quartile", "median", "upper quartile", "maximum"
         residuals = ", ".join(map("{} {}".format, names, map(plain_text, found.deviance_residuals.values())))
         parts.append(
@@ -171,11 +172,11 @@ def fit(outline: Outline, model: Model) -> str:
             f"on {found.df_null:,}; the AIC is {found.aic:,.2f}. Deviance residuals: {residuals}."
         )
     else:
-        kept = sum(bool(term.value) for term in found.coefficients[1:])
+        kept, every = sum(bool(term.value) for term in found.coefficients[1:]), len(found.coefficients) - 1
+        keeps = f" It keeps {kept:,} of {every:,} coefficients." * (kept < every)
         parts.append(
-            f"with lambda = {number_text(found.lambda_)}, {'chosen by inner folds' if found.tuned else 'as stated'}. "
-            f"It keeps {kept:,} of {counted(len(found.coefficients) - 1, 'coefficient')}. The residual deviance is "
-            f"{found.deviance:,.2f}, against a null deviance of {found.null_deviance:,.2f}."
+            f"with lambda = {number_text(found.lambda_)}, {'chosen by inner folds' if found.tuned else 'as stated'}."
+            f"{keeps} The residual deviance is {found.deviance:,.2f}, against a null one of {found.null_deviance:,.2f}."
         )
     if found.r2_nagelkerke is not None:
         parts.append(
@@ -195,8 +196,11 @@ def equation(outline: Outline, model: Model) -> str:
     if model.fit is None:
         return ""
     log_odds, *symbols, probability = model.fit.equation
+    terms = re.split(r" (?=[+−] [\d.e+-]+ × )", log_odds)
+    if len(terms) > MOST_TERMS:
+        return f"With {len(terms) - 1:,} terms, it is too long to apply by hand. Use run-report --predict."
     lines = [
-        "1. " + re.sub(r" (?=[+−] [\d.e+-]+ × )", "\n" + " " * 12, log_odds),
+        "1. " + ("\n" + " " * 12).join(terms),
         *(f"   {symbol}" for symbol in symbols),
         f"2. {probability}",
         f"3. Positive: {main_cutoff(model).call}",

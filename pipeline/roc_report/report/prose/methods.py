@@ -61,11 +61,16 @@ def _cases(outline: Outline) -> Iterator[str]:
             "their Kaplan-Meier probability of staying uncensored (Uno et al., 2007), with no competing events."
         )
     if study.derived:
-        yield f"{_subject('column', [each.name for each in study.derived])} derived from others by stated formulas."
+        yield (
+            f"Derived columns were computed as {joined(f'{each.name} = {each.expression}' for each in study.derived)}."
+        )
 
 
 def _models(outline: Outline) -> Iterator[str]:
-    given = [model for model in outline.models if not (model.traits.fitted or model.screen)]
+    derived = {each.name for each in outline.study.derived}
+    given = [
+        model for model in outline.models if not (model.traits.fitted or model.screen or derived >= {*model.columns})
+    ]
     for treatment in dict.fromkeys(model.traits.treatment for model in given):
         columns = (column for model in given if model.traits.treatment == treatment for column in model.columns)
         yield f"{_subject('column', list(dict.fromkeys(columns)))} {treatment}."
@@ -105,7 +110,7 @@ def _fits(outline: Outline) -> Iterator[str]:
         if fits := [model for model in outline.fitted if model.fit and model.fit.method == method]:
             named = (marked(model.name) + f" (on {joined(model.terms)})" * (len(fits) < 5) for model in fits)
             name += FIT_SOURCES.get(method, "")
-            yield f"Logistic regression by {name} gave the model{'s' * (len(fits) > 1)} {joined(named)}."
+            yield f"Logistic regression by {name} was used for {joined(named)}."
     found = [model.fit for model in outline.fitted if model.fit]
     if any(fit.firth_folds and fit.method != "firth" for fit in found):
         yield "Folds in which the classes separated used Firth’s fit (Firth, 1993)."
@@ -156,9 +161,14 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
         yield f"{'Other cutoffs' if other else 'Cutoffs'} were chosen from the data, as follows: {'; '.join(rules)}."
     if resampled := _resampled(outline):
         drawn = "of whole clusters" if outline.study.cluster else "stratified by class"
-        refits = max(cutoff.refits for cutoff in resampled)
-        fitted = f"; a fitted model was fitted again in up to {refits:,} of them" * bool(refits)
-        yield f"Their intervals come from {outline.study.resamples:,} bootstrap resamples {drawn}{fitted}."
+        yield f"Their intervals come from {outline.study.resamples:,} bootstrap resamples {drawn}."
+        fitted = [cutoff for model in outline.models if model.traits.fitted for cutoff in model.apparent.cutoffs]
+        for refits in sorted({cutoff.refits for cutoff in fitted if cutoff in resampled}, reverse=True):
+            yield (
+                f"Where a fit was quick, {refits:,} resamples were used instead, each with a new fit."
+                if refits
+                else "Where a fit was slow, its scores were held fixed and their jackknife error was added."
+            )
     zones = {(zone.sensitivity, zone.specificity) for model in outline.models if (zone := model.apparent.gray_zone)}
     if zones and _shows(outline, "cutoffs"):
         aims = (f"{share_text(out)} sensitivity and {share_text(into)} specificity" for out, into in sorted(zones))
@@ -191,7 +201,7 @@ def _intervals(outline: Outline) -> Iterator[str]:
         refits = ", enlarged for refitting where cross-validated," * ("refitted" in used)
         yield (
             f"Areas under the ROC curve (AUC) have nonparametric standard errors ({source}){refits} and intervals on "
-            "the logit scale."
+            "the logit scale, with the limit nearer 0.5 widened for small samples."
         )
     if "score" in used:
         yield "Where the variance of an AUC was zero, a score interval was used (Newcombe, 2006)."
