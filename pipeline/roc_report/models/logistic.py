@@ -104,7 +104,7 @@ class Logistic(TermLearner):
             ]
 
         is_small = len(sample) <= BLOCK and self.has_fixed_design and not fitted.is_firth
-        return together if is_small else lambda weights: list(map(one, weights))
+        return lambda weights: together(weights) if is_small and len(weights) > 1 else list(map(one, weights))
 
     @property
     def span(self) -> frozenset[object]:

@@ -13,7 +13,7 @@ from roc_report.stats.estimate import Estimate, Undefined
 from roc_report.stats.optimism import performance
 from roc_report.workers import Workers
 
-BATCH_CELLS, LARGEST_BATCH = 1 << 15, 25
+BATCH_CELLS, LARGEST_BATCH = 1 << 17, 50
 MOST_SINGLE_CASES = 100_000
 
 

@@ -1,7 +1,7 @@
 """Ridge and lasso logistic regression on glmnet's scale: mean log-loss, standardized columns, a free intercept."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from roc_report.stats.proximal import Batch, wrong_class
 
 EXACT, ROUGH = 1e-14, 1e-5
 """The share of the null log-loss that a last step may still gain: in a fit that is reported, and on the way."""
+LASSO_FALL, RIDGE_FALL = 0.57, 0.33
+"""From one lambda to the next that inner folds try."""
 FEW_COLUMNS = 40
 """Up to here, a lasso gains nothing by setting columns aside."""
 CANDIDATES = 12
@@ -57,8 +59,8 @@ class PenalizedRegression:
         """One row of coefficients for each of some falling lambdas."""
         fits, found, above = self._fits(self.weight[None]), [], self.largest
         for strength in lambdas:
-            # A lasso is quickest when it gains a few columns at a time.
-            while self.lasso and (above := above / 2) > strength:
+            # A wide lasso is quickest when it gains a few columns at a time.
+            while isinstance(fits, _WorkingSets) and (above := above / 3) > strength:
                 fits.minimize(above, 10 * ROUGH * self.null_loss)
             fits.minimize(above := strength, tolerance * self.null_loss)
             found.append(fits.coefficients()[0])
@@ -83,12 +85,11 @@ class PenalizedRegression:
         best = self.largest * self.ratio ** _lowest(positions, deviance)
         return Tuning(best, self.lambdas(np.array(positions)), np.array(deviance))
 
-    def _positions(self) -> Iterator[int]:
+    def _positions(self) -> range:
         """A coarser part of the sequence. Ridge goes on past its end, where glmnet often stops short of the best."""
-        fall = 0.83 if self.lasso and len(self.weight) < 20 * MANY_ROWS else 0.57
-        stride = round(math.log(fall, self.ratio))
+        stride = round(math.log(LASSO_FALL if self.lasso else RIDGE_FALL, self.ratio))
         last = 99 if self.lasso else round(math.log(1e-7, self.ratio))
-        yield from range(0, last + stride, stride)
+        return range(0, last + stride, stride)
 
     def _fits(self, weight: Floats) -> "_Fits":
         start = np.zeros((len(weight), len(self.x)))
@@ -124,9 +125,9 @@ def _deviations(x: Floats, weight: Floats) -> Floats:
 
 def _settled(deviance: Sequence[float], rows: int) -> bool:
     """Whether the held-out deviance has clearly turned, or has stopped moving."""
-    best, recent = min(deviance), deviance[-4:]
+    best, recent = min(deviance), deviance[-3:]
     turned = (min(recent[1:] or recent) - best) * rows > 4
-    return turned or (len(deviance) > 4 and max(recent) - min(recent) < 2e-4 * (deviance[0] - best))
+    return turned or (len(deviance) > 3 and max(recent) - min(recent) < 2e-4 * (deviance[0] - best))
 
 
 def _lowest(positions: Sequence[int], deviance: Sequence[float]) -> int:

@@ -45,7 +45,7 @@ class Batch:
             if (gain := gains.max()) < tolerance:
                 break
             self.at = self._descend(step, self.at.loss + penalty, strength)
-            if gain > last_gain / 300:
+            if gain > last_gain / 30:
                 self.information = self._information()
             last_gain = gain
         else:
