@@ -100,8 +100,39 @@ def unvalidated():
     return sample(a=1.2, b=0.6), {"models": [{"name": "fit", "logistic": ["a", "b"]}], "validation": "none"}
 
 
+def model_study():
+    data = sample(300, a=1.2, b=0.8, c=0.3, d=0.0)
+    data.loc[:4, "y"], data.loc[10:16, "d"] = None, np.nan
+    models = [
+        {"name": "curved", "logistic": [{"spline": "a"}, "b"]},
+        {"name": "lasso", "logistic": ["a", "b", "c", "d"], "penalty": "lasso"},
+    ]
+    return data, {"models": models, "bands": 5, "prevalence": 0.05, "validation": {"folds": 4, "repeats": 1}}
+
+
+def monitored():
+    data = sample(720, a=1.3, b=0.7)
+    data["day"] = (pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(720) // 3, "D")).astype(str)
+    data.loc[690:, "y"] = None
+    data.loc[540:, "a"] += 0.8
+    models = [{"predictor": "a"}, {"name": "fit", "logistic": ["a", "b"]}]
+    return data, {"models": models, "time": {"column": "day", "by": "month"}, "validation": {"test_from": "2025-05-01"}}
+
+
 STUDIES = {
-    study.__name__: study for study in (everything, awkward, many, screen, four_rows, calls_only, held_out, unvalidated)
+    study.__name__: study
+    for study in (
+        everything,
+        awkward,
+        many,
+        screen,
+        four_rows,
+        calls_only,
+        held_out,
+        unvalidated,
+        model_study,
+        monitored,
+    )
 }
 
 

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import altair as alt
@@ -19,6 +20,8 @@ from roc_report.report.charts import named_chart
 from roc_report.report.charts.scores import bars_below
 from roc_report.report.labels import labels, legible, wrapped
 from roc_report.report.page import render_page
+from roc_report.results.monitoring import EarlierCutoff, History, PastModel, PastRun
+from roc_report.stats.estimate import Estimate
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -139,10 +142,10 @@ def test_the_flow_accounts_for_every_case():
     analysis = analyse(data, {"predictor": "a"}, {"predictor": "b"}, validation={"holdout": 0.3})
     text = " | ".join(layers(named_chart(analysis, "flow"), "text")[0].text)
     assert re.match(
-        r"140 cases read \| 3 left out \| 3: .*missing \| 137 cases analysed \| 28 y = 1 \| 109 y = 0", text
+        r"140 cases read \| 3 left out \| .*missing: 3 \| 137 cases analysed \| y = 1: 28 \| y = 0: 109", text
     )
     assert sum(map(int, re.findall(r"(\d+) for t", text))) == 137
-    assert re.search(r"Also left out of b \| 5: b is missing", text)
+    assert re.search(r"Also left out of b \| b is missing: 5", text)
 
 
 def test_every_chart_of_a_page_is_valid_and_whole(analysis_of, renderer, any_study, monkeypatch, capfd):
@@ -261,3 +264,70 @@ ChartRenderer()
 def test_a_chart_that_cannot_be_drawn_says_why(renderer):
     with pytest.raises(ValueError, match="Invalid specification"):
         renderer.draw({"data": {"values": []}}).result()
+
+
+def test_a_splines_effect_and_a_lassos_path_are_the_fits_own(analysis_of):
+    analysis = analysis_of("model_study")
+    [curve] = (term.curve for term in analysis.results.model("curved").fit.terms if term.curve)
+    chart = named_chart(analysis, "effect", "curved")
+    assert layers(chart, "line")[0].to_dict("list") == {"x": curve.x, "y": curve.log_odds}
+    assert layers(chart, "area")[0].to_dict("list") == {"x": curve.x, "y": curve.low, "y2": curve.high}
+    assert layers(named_chart(analysis, "odds_ratios", "curved"), "point")[0].y.tolist() == ["b, per SD"]
+    fit, chart = analysis.results.model("lasso").fit, named_chart(analysis, "path", "lasso")
+    assert {name: rows.y.tolist() for name, rows in layers(chart, "line")[0].groupby("stroke")} == fit.path.coefficients
+    assert layers(chart, "rule") == [{"x": fit.lambda_}]
+
+
+def test_gains_and_lift_count_the_riskiest_cases():
+    data = skewed(digits=6)
+    analysis, found = analyse(data, {"predictor": "a"}, bands=4), np.r_[0, data.sort_values("a").y[::-1].cumsum()]
+    [gains], [lift] = (layers(named_chart(analysis, name), "line") for name in ("gains", "lift"))
+    assert gains.y.tolist() == pytest.approx(found[(gains.x * 140).round().astype(int)] / 28)
+    flagged = (lift.x * 140).round().astype(int).to_numpy()
+    assert lift.y.tolist() == pytest.approx(found[flagged] / flagged / 0.2)
+
+
+@pytest.mark.parametrize("at_prevalence", [False, True])
+def test_all_decision_curves_share_one_plot(analysis_of, at_prevalence):
+    analysis = analysis_of("model_study")
+    chart, prevalence = named_chart(analysis, "decisions", at_prevalence), 0.05 if at_prevalence else 1 / 3
+    lines = dict(list(layers(chart, "line")[0].dropna().groupby("stroke")))
+    assert set(lines) == {"curved", "lasso", "Treat all", "Treat none"}
+    x = lines["Treat all"].x
+    assert lines["Treat all"].y.tolist() == pytest.approx(prevalence - (1 - prevalence) * x / (1 - x), abs=0.005)
+    assert ("prevalence of 5.0%" in " ".join(chart.title.subtitle)) == at_prevalence
+
+
+def test_calibration_has_its_band_and_moves_with_the_prevalence(analysis_of):
+    sample, stated = (named_chart(analysis_of("model_study"), "calibration", "curved", each) for each in (False, True))
+    [band], [line] = layers(sample, "area"), layers(sample, "line")
+    smooth = np.interp(band.x, line.x, line.y)
+    assert ((band.y < smooth) & (smooth < band.y2)).all()
+    assert layers(stated, "point")[0].y.mean() < layers(sample, "point")[0].y.mean() / 2
+
+
+def test_periods_are_drawn_with_intervals_and_incomplete_ones_marked(analysis_of):
+    analysis = analysis_of("monitored")
+    chart, periods = named_chart(analysis, "period_trend", "AUC"), analysis.results.model("a").lead.periods
+    line, band = (layers(chart, mark)[0] for mark in ("line", "area"))
+    assert line[line.stroke == "a"][["x", "y"]].values.tolist() == [[each.name, each.auc.value] for each in periods]
+    assert band[band.fill == "a"].y2.tolist() == [each.auc.high for each in periods]
+    assert {row["time"] for row in chart.layer[-1].data.values if row["open"]} == {"2025-08"}
+    assert layers(chart, "rule")[0].x.tolist() == ["2025-05"]
+    assert layers(named_chart(analysis, "period_trend", "Cases"), "line")[0].y.tolist()[:2] == [93, 84]
+
+
+def test_history_has_intervals_the_earlier_cutoff_and_the_change_of_method(analysis_of):
+    def run(day, sensitivity, **more):
+        earlier = EarlierCutoff("a > 1", 1, sensitivity - 0.2, 0.9, 0.3) if day > 1 else None
+        past = PastModel("a", Estimate(0.8), sensitivity, 0.7, 1, "a > 1", 0.5, 0.95, at_earlier_cutoff=earlier)
+        return PastRun(f"2025-01-0{day}", 100, 0.4, [past], False, False, **more)
+
+    analysis, runs = analysis_of("held_out"), [run(1, 0.6), run(2, 0.7, method_changed=True), run(2, 0.8)]
+    analysis = replace(analysis, results=replace(analysis.results, history=History(runs, [])))
+    chart = named_chart(analysis, "trend", "Sensitivity")
+    assert layers(chart, "line")[0].y.tolist() == pytest.approx([0.6, 0.7, 0.8, 0.5, 0.6])
+    assert layers(chart, "line")[0].x.tolist()[:3] == ["2025-01-01", "2025-01-02", "2025-01-02 (2)"]
+    assert layers(chart, "area")[0].dropna()[["y", "y2"]].values.tolist() == [[0.5, 0.95]] * 3
+    assert layers(chart, "rule")[0].x.tolist() == ["2025-01-02"]
+    chart.to_dict(validate=True)

@@ -16,7 +16,7 @@ STEM = 0.07
 
 
 def _reasons(parts: Iterable[LeftOut]) -> list[str]:
-    return [f"{_total(part):,}: {part.reason}" for part in parts]
+    return [f"{part.reason}: {_total(part):,}" for part in parts]
 
 
 def _total(part: LeftOut) -> int:
@@ -28,7 +28,11 @@ def _steps(outline: Outline) -> list[list[tuple[float, float, list[str]]]]:
     rows, plan = outline.results.rows, outline.study.validation
 
     def classes(heading: str, cases: int, positive: int) -> list[str]:
-        return [f"{cases:,} {heading}", f"{positive:,} {outline.positive}", f"{cases - positive:,} {outline.negative}"]
+        return [
+            f"{cases:,} {heading}",
+            f"{outline.positive}: {positive:,}",
+            f"{outline.negative}: {cases - positive:,}",
+        ]
 
     grouped = f" in {rows.records:,} rows" * (outline.study.count is not None)
     steps = [[(0.0, 1.0, [f"{rows.read:,} cases read{grouped}"])]]

@@ -20,6 +20,7 @@ from roc_report.stats.estimate import Estimate
 MOST_BANDS = 3
 MOST_SYMBOLS = 40
 MOST_TIMES = 400
+EARLIER = ("cross", "triangle-right", "triangle-left")
 SHARES = ("Sensitivity", "Specificity", "Prevalence", "Event rate")
 OF_RUN: dict[str, Callable[[PastModel], Estimate]] = {
     "AUC": lambda past: past.auc,
@@ -54,6 +55,7 @@ class Series(NamedTuple):
 def _over_time(
     title: str,
     figure: str,
+    level: str,
     times: Sequence[str],
     series: Sequence[Series],
     remarks: Sequence[str] = (),
@@ -77,21 +79,26 @@ def _over_time(
     x = alt.X("time:O", title=None, axis=axis, scale={"type": "point", "domain": shown, "padding": 0.4})
     y = up("value", figure, percent=figure in SHARES)
     y["scale"] |= {"zero": True, "padding": 0, "nice": True} if figure in ("Cases", "PSI") else {}
+    if figure not in SHARES and len({row["value"] for row in values} - {None}) == 1:
+        # A figure that never changes would get six decimals.
+        y["axis"]["format"] = ",.4~r"
     banded = [row for row in values if row["series"] in key.labels[: 1 if series[MOST_BANDS:] else MOST_BANDS]]
     dotted = [row for row in values if len(shown) <= MOST_SYMBOLS or row["time"] == shown[-1] or row["open"]]
+    has_band = any(row["low"] is not None for row in banded)
+    band = f"Band: the {level} of {series[0].name}" if series[MOST_BANDS:] else f"Shaded: {level}"
     rules = frame({"time": times[at]} for at in breaks if at >= first)
     layers = [
         frame(banded)
         .mark_area(opacity=0.12, order=False)
         .encode(x, key.fill(), y=alt.Y("low:Q", stack=None), y2="high")
-        if any(row["low"] is not None for row in banded)
+        if has_band
         else None,
         rules.mark_rule(color=INK, strokeDash=list(GUIDE.dash)).encode(x) if breaks else None,
         frame(values).mark_line(strokeWidth=1.6, order=False).encode(x, y, *key.lines()),
         key.symbols(frame(dotted), x, y, size=36),
     ]
     cut = f"The latest {MOST_TIMES} of {len(times):,}" * (first > 0)
-    return titled(title, layers, *remarks, cut, height=140, width=WIDTH)
+    return titled(title, layers, band * has_band, *remarks, cut, height=140, width=WIDTH)
 
 
 def _runs(outline: Outline) -> list[PastRun]:
@@ -102,7 +109,9 @@ def _over_runs(outline: Outline, title: str, figure: str, series: Sequence[Serie
     runs = _runs(outline)
     breaks = [at for at, run in enumerate(runs) if run.method_changed]
     remarks = ["Upright dashes: the method changed" * bool(breaks)]
-    return _over_time(f"{title} from run to run", figure, [run.date[:10] for run in runs], series, remarks, (), breaks)
+    return _over_time(
+        f"{title} from run to run", figure, outline.ci, [run.date[:10] for run in runs], series, remarks, (), breaks
+    )
 
 
 def _pasts(outline: Outline, model: Model) -> dict[int, PastModel]:
@@ -115,10 +124,12 @@ def trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
         pasts, pen = _pasts(outline, model), outline.pen(model)
         series.append(Series(model.name, pen, {at: OF_RUN[figure](past) for at, past in pasts.items()}))
         held = {at: past.at_earlier_cutoff for at, past in pasts.items() if past.at_earlier_cutoff}
-        if figure in SHARES and held and len(earlier) < MOST_BANDS:
+        if figure in SHARES and held and len(earlier) < len(EARLIER):
             values = {at: Estimate(getattr(found, figure.lower())) for at, found in held.items()}
             earlier.append(
-                Series(f"{model.name}, at the previous run’s cutoff", Pen(pen.color, (1, 2), "cross"), values)
+                Series(
+                    f"{model.name}, at the previous run’s cutoff", Pen(pen.color, (1, 2), EARLIER[len(earlier)]), values
+                )
             )
     return _over_runs(outline, figure, figure, series + earlier)
 
@@ -152,4 +163,6 @@ def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | N
         "Upright dashes: the test set begins" * bool(breaks),
         "Open symbols: some outcomes are not in yet" * bool(incomplete),
     ]
-    return _over_time(f"{figure} by {timeline.by}", figure, list(place), series, remarks, incomplete, breaks)
+    return _over_time(
+        f"{figure} by {timeline.by}", figure, outline.ci, list(place), series, remarks, incomplete, breaks
+    )

@@ -31,8 +31,7 @@ def frame(*parts: Iterable[Row]) -> alt.Chart:
 
 
 def _quantity(title: str | None, width: int, percent: bool, log: bool, **scale: Any) -> dict[str, Any]:
-    # Without the ~, a series that never changes would get six decimals.
-    ticks = {"format": "~%" if percent else ",~g" if log else ",~f"}
+    ticks = {"format": "~%"} if percent else {"format": ",~g"} if log else {}
     kind = {"type": "log"} if log else {"zero": False}
     axis = {"tickCount": 5, "labelOverlap": True, "labelSeparation": 4, "labelFlush": False, **ticks}
     return {"type": "quantitative", "title": title and wrapped(title, width), "axis": axis, "scale": kind | scale}
