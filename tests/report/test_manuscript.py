@@ -86,7 +86,7 @@ def test_libreoffice_converts_the_word_file(word_of, program, tmp_path):
     assert "Provenance" in text
 
 
-def test_each_chart_is_saved_a_column_wide_in_three_formats(page_of, capfd):
+def test_each_chart_is_saved_a_column_wide_in_three_formats(page_of, caplog):
     files = figure_files(page := page_of("held_out"))
     names = set(re.findall('data-name="(.*?)"', page))
     assert {"overlay", "roc-a", "roc-fit", "flow"} <= names
@@ -99,4 +99,4 @@ def test_each_chart_is_saved_a_column_wide_in_three_formats(page_of, capfd):
             struct.unpack_from(">I", picture, picture.index(tag) + 4) for tag in (b"IHDR", b"pHYs")
         )
         assert (round(per_metre * 0.0254), round(1000 * pixels / per_metre)) == (300, 85)
-    assert capfd.readouterr() == ("", "")
+    assert caplog.messages == []

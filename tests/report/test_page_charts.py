@@ -148,7 +148,7 @@ def test_the_flow_accounts_for_every_case():
     assert re.search(r"Also left out of b \| b is missing: 5", text)
 
 
-def test_every_chart_of_a_page_is_valid_and_whole(analysis_of, renderer, any_study, monkeypatch, capfd):
+def test_every_chart_of_a_page_is_valid_and_whole(analysis_of, renderer, any_study, monkeypatch, caplog):
     built, build = [], charts.build
     monkeypatch.setattr(charts, "build", lambda *arguments: built.append(build(*arguments)) or built[-1])
     drawn = [ElementTree.fromstring(svg) for svg in dict.fromkeys(svgs(render_page(analysis_of(any_study), renderer)))]
@@ -160,7 +160,7 @@ def test_every_chart_of_a_page_is_valid_and_whole(analysis_of, renderer, any_stu
         [title] = (text for text in svg.iter(f"{SVG}text") if text.get("font-size") == "13px")
         assert svg.get("aria-label").startswith(" ".join(title.itertext()))
         assert not re.search(r"NaN|undefined|Infinity|null", ElementTree.tostring(svg, "unicode"))
-    assert capfd.readouterr() == ("", "")
+    assert caplog.messages == []
 
 
 @pytest.mark.parametrize("name", ['<b class="x"> 0.123456 &', "a.b[0]", "')+datum.x+('", 'a\\"b', "__proto__", "{x}"])

@@ -44,10 +44,11 @@ def _forest(title: str, entries: list[Entry], x: alt.X, reference: float | None,
             look = {"color": pen.color, "fill": "white" if is_open else pen.color, "shape": shape}
             values.append({"name": name, "estimate": found.value, "low": found.low, "high": found.high, **look})
     data, y, color = frame(values), down("name", names, bandPosition=0.5), alt.Stroke("color:N", scale=None)
+    spans = [row for row in values if None not in (row["low"], row["high"])]
     looks = alt.Fill("fill:N", scale=None), alt.Shape("shape:N", scale=None)
     layers = [
         None if reference is None else guide(x=reference),
-        data.mark_rule(strokeWidth=1.6).encode(y, color, x="low:Q", x2="high"),
+        frame(spans).mark_rule(strokeWidth=1.6).encode(y, color, x="low:Q", x2="high"),
         data.mark_point(size=70, opacity=1, strokeWidth=1.4).encode(x, y, color, *looks),
     ]
     cut = f"The first {MOST_ROWS} of {len(entries)}" * (len(entries) > MOST_ROWS)

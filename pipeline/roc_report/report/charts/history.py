@@ -84,7 +84,7 @@ def _over_time(
         y["axis"]["format"] = ",.4~r"
     banded = [row for row in values if row["series"] in key.labels[: 1 if series[MOST_BANDS:] else MOST_BANDS]]
     dotted = [row for row in values if len(shown) <= MOST_SYMBOLS or row["time"] == shown[-1] or row["open"]]
-    has_band = any(row["low"] is not None for row in banded)
+    has_band = any(None not in (row["low"], row["high"]) for row in banded)
     band = f"Band: the {level} of {series[0].name}" if series[MOST_BANDS:] else f"Shaded: {level}"
     rules = frame({"time": times[at]} for at in breaks if at >= first)
     layers = [
@@ -93,7 +93,7 @@ def _over_time(
         .encode(x, key.fill(), y=alt.Y("low:Q", stack=None), y2="high")
         if has_band
         else None,
-        rules.mark_rule(color=INK, strokeDash=list(GUIDE.dash)).encode(x) if breaks else None,
+        rules.mark_rule(color=INK, strokeDash=list(GUIDE.dash)).encode(x),
         frame(values).mark_line(strokeWidth=1.6, order=False).encode(x, y, *key.lines()),
         key.symbols(frame(dotted), x, y, size=36),
     ]

@@ -111,5 +111,5 @@ def titled(
     heading = alt.TitleParams(wrapped(title, 38), anchor="start", frame="bounds", subtitle=subtitle or alt.Undefined)
     chart = alt.LayerChart(title=heading, width=width, height=height)
     # Set afterwards, since the constructor serializes each layer several times to look for parameters.
-    chart.layer = [layer for layer in layers if layer is not None]
+    chart.layer = [layer for layer in layers if layer is not None and layer.data.values]
     return chart
