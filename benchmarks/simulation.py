@@ -1,152 +1,125 @@
 """Do the intervals and tests keep their levels? A seeded simulation through the public API.
 
-    python benchmarks/simulation.py [--studies 2000]
+    python benchmarks/simulation.py [PART ...] [--scale 1] [--jobs 1]
 
-Markers are normal with unit variance, shifted in the positive class. Prints the tables of docs/validation.md,
-and exits with 1 if a figure misses its aim.
+Prints the tables of docs/validation.md. Exits with 1 if a figure misses its aim by over two standard errors.
 """
 
 import argparse
+import math
 import sys
+import time
+import zlib
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+from simulated_studies import PARTS
 
-import roc_report
-from roc_report.stages.ranking import too_few_for_interval
-
-NORMAL = NormalDist()
-DESIGNS = [(50, 50), (10, 90), (500, 500), (100, 900), (15, 15), (15, 135), (30, 270)]
-BALANCED = [(50, 50), (500, 500)]
-MARKER_AUCS = [0.5, 0.7, 0.85, 0.95, 0.99]
-FIT_AUCS = [0.5, 0.6, 0.8]
-FIT_SIZES = [1, 3, 10]
-SCREENED = 500
+MISSED, WITHIN_NOISE = " MISSED", "†"
 
 
-def shift(auc):
-    return 2**0.5 * NORMAL.inv_cdf(auc)
+class Table(NamedTuple):
+    title: str
+    style: str
+    low: float = -math.inf
+    high: float = math.inf
+    summary: Callable = lambda values: values.mean(axis=0)
+    """Of one cell's values, a row for each study."""
+
+    @property
+    def aim(self):
+        low, high = (self.style.format(limit) if math.isfinite(limit) else None for limit in (self.low, self.high))
+        return f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less" if high else "none"
 
 
-def study(rng, design, shifts, models, **settings):
-    positive = np.repeat([1, 0], design)
-    columns = {name: rng.normal(size=len(positive)) + by * positive for name, by in shifts.items()}
-    config = {"outcome": "y", "positive_class": 1, "models": models, "resamples": 0, "cutoffs": [0.5], **settings}
-    return roc_report.analyze(config, pd.DataFrame({"y": positive, **columns})).results
+def coverage(title, least=0.925):
+    return Table(title, "{:.1%}", low=least)
 
 
-def covers(estimate, truth):
-    return estimate.low <= truth <= estimate.high
-
-
-def markers(rng, design):
-    """Each column of a screen is a study of its own, and has the figures that it would have as a predictor."""
-    truths = {f"auc {auc} {number}": auc for auc in MARKER_AUCS for number in range(SCREENED)}
-    shifts = {name: shift(auc) for name, auc in truths.items()}
-    for model in study(rng, design, shifts, [{"each": "all", "direction": "higher"}], validation="none").models:
-        yield "coverage", f"true AUC {truths[model.name]}", covers(model.lead.auc, truths[model.name])
-
-
-def rivals(rng, design):
-    models = [{"predictor": "a", "cutoffs": ["closest_topleft", "youden"]}, {"predictor": "b"}]
-    results = study(rng, design, dict.fromkeys("ab", shift(0.75)), models)
-    yield "claims", "two equal predictors", results.comparisons[0].better is not None
-    for cutoff in results.models[0].validated.cutoffs:
-        if cutoff.threshold is not None and design in BALANCED:
-            fresh = {
-                "sensitivity": 1 - NORMAL.cdf(cutoff.threshold - shift(0.75)),
-                "specificity": NORMAL.cdf(cutoff.threshold),
-            }
-            for name, truth in fresh.items():
-                yield "error", f"{name}, {cutoff.rule}", cutoff.metrics[name].value - truth
-
-
-def added_noise(rng, design):
-    results = study(rng, design, {"a": shift(0.75), "noise": 0}, [{"predictor": "a"}, {"logistic": ["a", "noise"]}])
-    yield "claims", "an added noise term", results.comparisons[0].better is not None
-
-
-def fits(rng, design, auc, size):
-    """Two fits of `size` markers each, whose best combination has this AUC."""
-    each = shift(auc) / size**0.5
-    terms = {name: [f"{name}{i}" for i in range(size)] for name in "ab"}
-    shifts = dict.fromkeys(terms["a"] + terms["b"], each)
-    results = study(rng, design, shifts, [{"name": name, "logistic": columns} for name, columns in terms.items()])
-    column = f"AUC {auc}, {size} term{'s' * (size > 1)}"
-    yield "fit claims", column, results.comparisons[0].better is not None
-    for model in results.models:
-        slopes = np.array([coefficient.value for coefficient in model.fit.coefficients[1:]])
-        on_fresh_data = NORMAL.cdf(each * slopes.sum() / np.linalg.norm(slopes) / 2**0.5)
-        yield "fit coverage", column, covers(model.validated.auc, on_fresh_data)
-        if (auc, size) == (0.5, 10):
-            yield "noise", "validated", model.validated.auc.value
-            yield "noise", "apparent", model.apparent.auc.value
-        if auc == 0.8 and sum(design) == 1000:
-            yield "width", column, model.validated.auc.se / model.apparent.auc.se
-
-
-def run(job):
-    number, (scenario, design, *settings), studies = job
-    rng, found = np.random.default_rng([2027, number]), defaultdict(list)
-    for _ in range(studies):
-        for table, column, value in scenario(rng, design, *settings):
-            found[table, column, design].append(value)
-    return {key: float(np.mean(values)) for key, values in found.items()}
-
-
-def meets_aim(table, column, design, value):
-    """None where no aim is set."""
-    if table == "coverage":
-        return value >= 0.93 if not too_few_for_interval(design) and float(column.split()[-1]) <= 0.85 else None
-    if table == "claims":
-        return value <= 0.065 if (min(design) >= 50 if "equal" in column else sum(design) == 1000) else None
-    if table == "noise":
-        return 0.46 <= value <= 0.53 if column == "validated" else None
-    return {
-        "error": abs(value) < 0.02,
-        "fit coverage": value >= 0.91,
-        "fit claims": value <= 0.08,
-        "width": value <= 1.25,
-    }[table]
+def width_ratio(values):
+    threshold, width = values.T
+    return width.mean() / np.ptp(np.quantile(threshold, [0.025, 0.975]))
 
 
 TABLES = {
-    "coverage": ("A predictor's 95% AUC interval covers the truth", "{:.1%}"),
-    "claims": ("A difference is claimed where there is none", "{:.1%}"),
-    "error": ("Validated less true, at a chosen cutoff: mean signed error", "{:+.4f}"),
-    "noise": ("Mean AUC of a fit of ten noise predictors", "{:.3f}"),
-    "fit coverage": ("A fit's validated 95% interval covers its AUC on fresh data", "{:.1%}"),
-    "fit claims": ("Two equally good fits are called different", "{:.1%}"),
-    "width": ("A fit's validated standard error over DeLong's", "{:.3f}"),
+    "marker": coverage("A predictor's AUC interval covers the truth"),
+    "design": coverage("Coverage with clusters, weights or censoring"),
+    "measure": coverage("Coverage of other measures"),
+    "censored bias": Table("Error of the AUC with censoring or weights", "{:+.3f}", -0.01, 0.01),
+    "claim": Table("A difference is claimed where there is none", "{:.1%}", high=0.075),
+    "subjects": Table("The test of added subject-level noise rejects", "{:.1%}", high=0.08),
+    "cutoff error": Table("Validated less true, at a predictor's chosen cutoff", "{:+.3f}", -0.02, 0.02),
+    "fit": coverage("A fit's cross-validated interval covers its AUC on fresh data", 0.91),
+    "fit claim": Table("Two equally good fits are called different", "{:.1%}", high=0.08),
+    "bias": Table("Cross-validated less true, for a fit of three markers", "{:+.3f}", -0.01, 0.01),
+    "subgroup": coverage("The interval of a cross-validated subgroup of 26 covers its AUC"),
+    "seed": Table("SD of a cross-validated AUC over seeds", "{:.4f}", high=0.008, summary=lambda v: v.mean() ** 0.5),
+    "screen noise": Table("Mean headline AUC of a screen of useless columns", "{:.3f}", 0.44, 0.56),
+    "screen": coverage("A screen's interval covers its winner's AUC", 0.9),
+    "winner": Table("Mean apparent AUC of that screen's winner", "{:.3f}"),
+    "threshold": coverage("The interval of a fit's chosen cutoff covers the best cutoff", 0.9),
+    "width": Table("That interval's width over the cutoff's true 95% range", "{:.2f}", 0.8, 1.5, width_ratio),
+    "noise": Table("Mean cross-validated AUC of ten useless columns", "{:.3f}", 0.46, 0.54),
+    "learner": coverage("Other learners' intervals cover their AUC on fresh data", 0.9),
 }
 
 
+def run(job):
+    """For each cell, its value and that value's standard error over the studies."""
+    name, column, scale = job
+    part, started = PARTS[name], time.process_time()
+    rng, found = np.random.default_rng(zlib.crc32(f"{name} {column}".encode())), defaultdict(list)
+    for _ in range(studies := max(round(part.studies * scale), 3)):
+        own = defaultdict(list)
+        for table, row, value in part.study(rng, *part.columns[column]):
+            own[table, row].append(value)
+        for key, values in own.items():
+            found[key].append(np.mean(values, axis=0))
+    print(f"{name}, {column}: {time.process_time() - started:.1f} CPU s", file=sys.stderr)
+    cells = {}
+    for (table, row), values in found.items():
+        summary, values = TABLES[table].summary, np.array(values)
+        resampled = [summary(rng.choice(values, len(values))) for _ in range(200)]
+        cells[table, row, column] = summary(values), np.std(resampled), studies
+    return cells
+
+
+def cell_text(table, value, error, _):
+    gap = max(table.low - value, value - table.high)
+    return table.style.format(value) + (MISSED if gap > 2 * error + 1e-9 else WITHIN_NOISE if gap > 1e-9 else "")
+
+
+def markdown(name, cells):
+    table, own = TABLES[name], {key[1:]: cell for key, cell in cells.items() if key[0] == name}
+    rows, columns = (list(dict.fromkeys(keys)) for keys in zip(*own, strict=True))
+    _, errors, studies = zip(*own.values(), strict=True)
+    sizes = " or ".join(f"{size:,}" for size in sorted(set(studies)))
+    error = table.style.format(max(errors)).lstrip("+")
+    lines = [f"### {table.title}", "", f"Aim: {table.aim}. Studies: {sizes}. Standard errors: up to {error}.", ""]
+    lines += [f"| | {' | '.join(columns)} |", "|---" + "|--:" * len(columns) + "|"]
+    for row in rows:
+        texts = (cell_text(table, *own[row, column]) if (row, column) in own else "" for column in columns)
+        lines.append(f"| {row} | {' | '.join(texts)} |")
+    return "\n".join(lines)
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000, help="half as many for fits, ten times for coverage")
-    studies = parser.parse_args().studies
-    plans = [(fits, design, auc, size) for design in BALANCED for auc in FIT_AUCS for size in FIT_SIZES]
-    plans += [(markers, design) for design in DESIGNS]
-    plans += [(scenario, design) for scenario in (rivals, added_noise) for design in DESIGNS[:4]]
-    runs = {fits: studies // 2, markers: max(10 * studies // SCREENED, 1)}
-    jobs = [(number, plan, runs.get(plan[0], studies)) for number, plan in enumerate(plans)]
-    with ProcessPoolExecutor() as pool:
-        cells = {key: value for found in pool.map(run, jobs) for key, value in found.items()}
-    missed = {key for key, value in cells.items() if meets_aim(*key, value) is False}
-    for table, (title, style) in TABLES.items():
-        designs = [design for design in DESIGNS if any(key[::2] == (table, design) for key in cells)]
-        flags = [" (approximate)" * (table == "coverage" and too_few_for_interval(design)) for design in designs]
-        headings = (f"{p} + {n}{flag} |" for (p, n), flag in zip(designs, flags, strict=True))
-        print(f"### {title}\n\n| Positives + negatives |", *headings)
-        print("|---" + "|--:" * len(designs) + "|")
-        for column in dict.fromkeys(key[1] for key in cells if key[0] == table):
-            keys = [(table, column, design) for design in designs]
-            print(f"| {column} |", *(style.format(cells[key]) + " MISSED" * (key in missed) + " |" for key in keys))
-        print()
-    return 1 if missed else 0
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all if none is named")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of studies")
+    parser.add_argument("--jobs", type=int, default=1, help="processes")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {', '.join(sorted(unknown))}")
+    jobs = [(name, column, options.scale) for name in options.parts or PARTS for column in PARTS[name].columns]
+    with ProcessPoolExecutor(options.jobs) as pool:
+        cells = {key: cell for found in pool.map(run, jobs) for key, cell in found.items()}
+    text = "\n\n".join(markdown(name, cells) for name in TABLES if any(key[0] == name for key in cells))
+    print(text)
+    return int(MISSED in text)
 
 
 if __name__ == "__main__":
