@@ -113,7 +113,9 @@ def designs(rng, draw, *arguments):
 
 def cohort(rng, size, subject=None):
     """Event times, and each case's true risk of the event by the horizon."""
-    marker = rng.normal(size=size) if subject is None else 0.8 * rng.normal(size=size)[subject] + rng.normal(0, 0.6, size)
+    marker = (
+        rng.normal(size=size) if subject is None else 0.8 * rng.normal(size=size)[subject] + rng.normal(0, 0.6, size)
+    )
     # Rows of a subject share part of their luck, too.
     luck = rng.normal(size=size) if subject is None else 0.6 * rng.normal(size=size)[subject] + rng.normal(0, 0.8, size)
     risk = expit(1.3 * marker - 1.2)
@@ -215,6 +217,21 @@ def fits(rng, sizes, clustered=False):
             yield "fit", row, covers(model.validated.auc, ndtr(fresh_shift(model, auc) / 2**0.5))
 
 
+def average_precision(scores, positive):
+    ordered = positive[(-scores).argsort()]
+    return np.mean((ordered.cumsum() / np.arange(1, len(ordered) + 1))[ordered])
+
+
+def halves(rng, *sizes):
+    positive = classes(*sizes)
+    for auc in (0.5, 0.75):
+        columns, half = normal_markers(rng, positive, "x", 3, auc), {"g": np.resize(["a", "b"], len(positive))}
+        [model] = analyzed(positive, columns | half, [{"logistic": list(columns)}], subgroups=["g"]).models
+        yield "claim", f"two halves of a fit's cases, AUC {auc}", model.validated.subgroup_tests[0].differs
+        for each in model.validated.subgroups:
+            yield "subgroup", f"a half, AUC {auc}", covers(each.auc, ndtr(fresh_shift(model, auc) / 2**0.5))
+
+
 def pooling(rng, *sizes):
     positive = classes(*sizes)
     group = np.full(len(positive), "rest", dtype=object)
@@ -225,9 +242,12 @@ def pooling(rng, *sizes):
     precision = recall * sizes[0] / (recall * sizes[0] + ndtr(ndtri(recall) - by) * sizes[1])
     [small], auc = [each for each in figures.subgroups if each.level == "small"], ndtr(by / 2**0.5)
     yield "bias", "AUC", figures.auc.value - auc
-    yield "bias", "average precision", figures.average_precision.value - precision.mean()
+    # Average precision is biased in any small sample, so that share of the error is shown too.
+    fresh = np.mean([average_precision(rng.normal(by * positive), positive) for _ in range(20)])
+    yield "bias", "average precision, against a test set of that size", figures.average_precision.value - fresh
+    yield "small sample", "average precision", fresh - precision.mean()
     yield "bias", "AUC of a subgroup of 8 + 18", small.auc.value - auc
-    yield "subgroup", "8 + 18", covers(small.auc, auc)
+    yield "subgroup", "8 + 18 cases, AUC 0.8", covers(small.auc, auc)
 
 
 def seeds(rng, *sizes):
@@ -321,6 +341,7 @@ PARTS = {
         },
     ),
     "pooling": Part(pooling, 500, by_size((40, 110))),
+    "halves": Part(halves, 300, by_size((30, 60))),
     "seeds": Part(seeds, 15, by_size((40, 80))),
     "screens": Part(screens, 100, {"200 useless columns": (200, 0.5), "one of 50 has AUC 0.7": (50, 0.7)}),
     "thresholds": Part(

@@ -32,7 +32,9 @@ class Table(NamedTuple):
     @property
     def aim(self):
         low, high = (self.style.format(limit) if math.isfinite(limit) else None for limit in (self.low, self.high))
-        return f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less" if high else "none"
+        return (
+            f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less" if high else "none"
+        )
 
 
 def coverage(title, least=0.925):
@@ -55,7 +57,8 @@ TABLES = {
     "fit": coverage("A fit's cross-validated interval covers its AUC on fresh data", 0.91),
     "fit claim": Table("Two equally good fits are called different", "{:.1%}", high=0.08),
     "bias": Table("Cross-validated less true, for a fit of three markers", "{:+.3f}", -0.01, 0.01),
-    "subgroup": coverage("The interval of a cross-validated subgroup of 26 covers its AUC"),
+    "small sample": Table("A test set's figure less the population's", "{:+.3f}"),
+    "subgroup": coverage("A cross-validated subgroup's interval covers its AUC", 0.91),
     "seed": Table("SD of a cross-validated AUC over seeds", "{:.4f}", high=0.008, summary=lambda v: v.mean() ** 0.5),
     "screen noise": Table("Mean headline AUC of a screen of useless columns", "{:.3f}", 0.44, 0.56),
     "screen": coverage("A screen's interval covers its winner's AUC", 0.9),

@@ -51,11 +51,6 @@ def delong(table: ScoreTable) -> tuple[Any, Any]:
     return value, variance
 
 
-def table_areas(table: ScoreTable) -> Areas:
-    value, variance = delong(table)
-    return Areas(np.array([value]), np.array([[variance]]))
-
-
 def row_wins(table: ScoreTable, level: Ints, cases: Cases) -> Ints | Floats:
     """DeLong's placements times twice the other class's weight, in the narrowest type that holds them."""
     dtype = np.min_scalar_type(int(2 * cases.weight_sum)) if table.is_whole else np.float64
@@ -96,7 +91,10 @@ def paired_areas(wins: Sequence[Ints | Floats], cases: Cases) -> Areas:
 
 
 def score_areas(table: ScoreTable, level: Ints, cases: Cases) -> Areas:
-    return table_areas(table) if cases.is_simple else paired_areas([row_wins(table, level, cases)], cases)
+    if not cases.is_simple:
+        return paired_areas([row_wins(table, level, cases)], cases)
+    value, variance = delong(table)
+    return Areas(np.array([value]), np.array([[variance]]))
 
 
 def mean_of_folds(folds: Sequence[Areas]) -> Areas:
@@ -118,20 +116,21 @@ def padded(influences: Sequence[Floats]) -> Floats:
     return np.array([np.pad(each, ((0, 0), (0, width - each.shape[1]))) for each in influences])
 
 
-def refit_variances(value: float, variance: float, learnt: int) -> tuple[float, float]:
+def refit_variances(value: float, variance: float, learnt: int, share: float = 1.0) -> tuple[float, float]:
     """The two things that refitting adds to the variance of a cross-validated AUC (see docs/methods.md).
 
     Each fold helps to fit the others' models, so their errors are correlated: enough to double the variance where
     the fit is all noise, and less as the signal outgrows the coefficients learnt. And a mean below 0.5 comes from
     folds that pull against each other, not from a fit worse than chance, so half that shortfall counts as error.
+    A subgroup bears both by its `share` of the cases, since the others did the rest of the fitting.
     """
     if not learnt:
         return 0.0, 0.0
-    shortfall = (max(0.5 - value, 0) / 2) ** 2
+    shortfall = (share * max(0.5 - value, 0) / 2) ** 2
     if not variance > NO_VARIANCE:
         return 0.0, shortfall
-    signal = max(value - 0.5, 0) ** 2 / variance
-    return variance * 2 * learnt / (2 * learnt + signal), shortfall
+    signal = max(value - 0.5, 0) ** 2 / (share * variance)
+    return share * variance * 2 * learnt / (2 * learnt + signal), shortfall
 
 
 def selection_variance(value: float, variance: float, candidates: int) -> float:
@@ -212,7 +211,7 @@ def chance_z(table: ScoreTable) -> Any:
     return (area(table) - 0.5) / np.sqrt(np.where(variance > 0, variance, np.nan))
 
 
-def clustered_chance_z(table: ScoreTable, level: Ints, cases: Cases) -> float:
+def _design_chance_z(table: ScoreTable, level: Ints, cases: Cases) -> float:
     """The same rank statistic over its spread between clusters, or weighted cases. About zero, it is safe with few."""
     below = table.fn + table.tn
     shares = (below[:-1] + below[1:] - below[-1])[level] * (cases.positive - table.positives / below[-1])
@@ -223,4 +222,4 @@ def clustered_chance_z(table: ScoreTable, level: Ints, cases: Cases) -> float:
 def chance_p(table: ScoreTable, level: Ints, cases: Cases) -> float | None:
     """Mann and Whitney's two-sided test of an AUC of 0.5, without continuity correction."""
     with np.errstate(all="ignore"):
-        return finite(normal_p(chance_z(table) if cases.is_simple else clustered_chance_z(table, level, cases)))
+        return finite(normal_p(chance_z(table) if cases.is_simple else _design_chance_z(table, level, cases)))

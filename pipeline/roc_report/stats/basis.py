@@ -97,10 +97,6 @@ def on_grid(values: Floats) -> Floats:
     return np.rint(values * LOG_ODDS_GRID) / LOG_ODDS_GRID
 
 
-def spline_shares(knots: int) -> Floats:
-    return np.linspace(SPLINE_QUANTILES[knots], 1 - SPLINE_QUANTILES[knots], knots)
-
-
 def spline_knots(values: Floats, weight: Floats | None, count: int) -> Floats:
     """Where rms puts them. Ties may leave fewer than `count`, and with under three there is no curve."""
     if weight is None:

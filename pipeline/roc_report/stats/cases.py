@@ -48,16 +48,10 @@ class Cases:
     def __getitem__(self, rows: Selection) -> "Cases":
         if isinstance(rows, slice) and rows.indices(len(self)) == (0, len(self), 1):
             return self
-        columns: Any = [None if column is None else column[rows] for column in self._columns]
+        whole = self.positive, self.weight, self.cluster, self.sampling
+        columns: Any = [None if column is None else column[rows] for column in whole]
         # Row numbers may repeat, and so raise the total.
         return Cases(*columns, fixed_mix=self.fixed_mix, is_summable=isinstance(rows, slice))  # type: ignore[misc]
-
-    def without(self, rows: slice) -> "Cases":
-        return Cases(*(None if column is None else np.delete(column, rows) for column in self._columns))  # type: ignore[arg-type]
-
-    @property
-    def _columns(self) -> tuple[Any, ...]:
-        return self.positive, self.weight, self.cluster, self.sampling
 
     def times(self, multiplicity: Floats | Ints | Flags) -> "Cases":
         """Each row taken so many times: a resample, a training set, or one of several repeats."""

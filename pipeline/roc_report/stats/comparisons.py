@@ -30,7 +30,8 @@ def auc_difference(pair: Areas, learnt: Sequence[int], confidence: float) -> Mea
 
 
 def _refits(areas: Areas, learnt: Sequence[int]) -> Floats:
-    return np.array(list(map(refit_variances, areas.values, areas.covariance.diagonal(), learnt)))
+    """A shortfall counts twice in a test, since one weak fit's collapse would otherwise crown its equal."""
+    return np.array(list(map(refit_variances, areas.values, areas.covariance.diagonal(), learnt))) * [1, 2]
 
 
 def paired_equality(areas: Areas, learnt: Sequence[int]) -> ChiSquare | None:
@@ -38,7 +39,7 @@ def paired_equality(areas: Areas, learnt: Sequence[int]) -> ChiSquare | None:
     return _equality(areas.values, areas.covariance + np.diag(_refits(areas, learnt).sum(axis=1)))
 
 
-def group_equality(groups: Sequence[Areas], learnt: int) -> ChiSquare | None:
+def group_equality(groups: Sequence[Areas], learnt: int = 0) -> ChiSquare | None:
     """One score in separate sets of cases, which are correlated only through clusters that they share."""
     values = np.array([group.values[0] for group in groups])
     variances = np.array([group.covariance[0, 0] + _refits(group, [learnt]).sum() for group in groups])
