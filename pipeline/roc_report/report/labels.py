@@ -2,8 +2,10 @@
 
 import re
 import textwrap
-import unicodedata
 from collections.abc import Iterable
+
+WIDE = re.compile("[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\U0001f300-\U0003ffff]")
+"""East Asian letters and emoji, which are as wide as they are tall."""
 
 
 def legible(text: str) -> str:
@@ -14,7 +16,7 @@ def legible(text: str) -> str:
 def wrapped(text: str, width: int, most: int = 3) -> list[str]:
     """Too long a text loses its middle, since long names often differ only at their end."""
     text = legible(text)
-    if any(unicodedata.east_asian_width(letter) in "WF" for letter in text):
+    if WIDE.search(text):
         width = width * 3 // 5
     # A line may also end after an underscore.
     breakable = textwrap.wrap(text.replace("_", "_\t"), width, expand_tabs=False, replace_whitespace=False)

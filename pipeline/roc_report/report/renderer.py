@@ -1,11 +1,13 @@
 """Turns charts into SVG in a second thread, which starts vl-convert while the first reads and computes."""
 
+import json
 import re
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Self
 
 from roc_report.errors import refuse
+from roc_report.report.labels import WIDE
 from roc_report.report.palette import FAINT, GRID, INK, MUTED
 
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
@@ -57,7 +59,9 @@ def _svg(spec: dict[str, Any]) -> str:
         smaller = FONT_SIZE.sub(lambda size: str(SET_AT.get(float(size[0]), size[0])), tag[0])
         return SPARE_DIGITS.sub("", NEEDLESS.sub("", smaller))
 
-    svg = TAG.sub(tidy, INVISIBLE.sub("", vl_convert.vegalite_to_svg({**spec, "config": STYLE})))
+    # Without a font for wide letters, they would be measured a quarter too narrow. No label has this space of its own.
+    padded = WIDE.sub("\\g<0>\N{NO-BREAK SPACE}", json.dumps({**spec, "config": STYLE}, ensure_ascii=False))
+    svg = TAG.sub(tidy, INVISIBLE.sub("", vl_convert.vegalite_to_svg(padded).replace("\N{NO-BREAK SPACE}", "")))
     return svg.replace("<svg ", f'<svg font-family="{FONT}" ', 1)
 
 
