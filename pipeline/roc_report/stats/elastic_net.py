@@ -10,8 +10,8 @@ from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.proximal import Batch, wrong_class
 
-EXACT, ROUGH = 1e-14, 1e-5
-"""The share of the null log-loss that a last step may still gain: in a fit that is reported, and on the way."""
+EXACT, ROUGH = 1e-14, 3e-5
+"""The share of its objective that a last step may still gain: in a fit that is reported, and on the way."""
 LASSO_FALL, RIDGE_FALL = 0.57, 0.33
 """From one lambda to the next that inner folds try."""
 FEW_COLUMNS = 40
@@ -42,7 +42,6 @@ class PenalizedRegression:
         self.x, self.center, self.spread = _standardized(x, self.weight)
         self.x *= np.where(cases.positive, 1.0, -1.0)
         prevalence = self.weight @ cases.positive
-        self.null_loss = -sum(share * math.log(share) for share in (prevalence, 1 - prevalence))
         slopes = self.x[1:] @ (self.weight * np.abs(cases.positive - prevalence))
         # As in glmnet: where the lasso keeps nothing, and a thousand times that for ridge.
         self.largest = max(float(np.abs(slopes).max(initial=0)), 1e-10) * (1 if lasso else 1000)
@@ -61,8 +60,8 @@ class PenalizedRegression:
         for strength in lambdas:
             # A wide lasso is quickest when it gains a few columns at a time.
             while isinstance(fits, _WorkingSets) and (above := above / 3) > strength:
-                fits.minimize(above, 10 * ROUGH * self.null_loss)
-            fits.minimize(above := strength, tolerance * self.null_loss)
+                fits.minimize(above, 10 * ROUGH)
+            fits.minimize(above := strength, tolerance)
             found.append(fits.coefficients()[0])
         beta: Floats = np.array(found) / self.spread
         beta[:, 0] -= beta @ self.center
@@ -77,7 +76,7 @@ class PenalizedRegression:
         positions: list[int] = []
         deviance: list[float] = []
         for position in self._positions():
-            fits.minimize(self.largest * self.ratio**position, ROUGH * self.null_loss)
+            fits.minimize(self.largest * self.ratio**position, ROUGH)
             positions.append(position)
             deviance.append(2 * float(self.weight @ np.logaddexp(0, -fits.margins().take(own))))
             if _settled(deviance, len(fold)):
@@ -126,7 +125,7 @@ def _deviations(x: Floats, weight: Floats) -> Floats:
 def _settled(deviance: Sequence[float], rows: int) -> bool:
     """Whether the held-out deviance has clearly turned, or has stopped moving."""
     best, recent = min(deviance), deviance[-3:]
-    turned = (min(recent[1:] or recent) - best) * rows > 4
+    turned = len(deviance) > 2 and (min(recent[1:]) - best) * rows > 4
     return turned or (len(deviance) > 3 and max(recent) - min(recent) < 2e-4 * (deviance[0] - best))
 
 

@@ -42,7 +42,7 @@ class Batch:
             step = self._step(strength)
             penalty = self._penalty(self.at.beta, strength)
             gains = np.vecdot(self.at.score, step) + penalty - self._penalty(self.at.beta + step, strength)
-            if (gain := gains.max()) < tolerance:
+            if (gain := (gains / (self.at.loss + penalty)).max()) < tolerance:
                 break
             self.at = self._descend(step, self.at.loss + penalty, strength)
             if gain > last_gain / 30:
