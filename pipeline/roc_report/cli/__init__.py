@@ -40,6 +40,6 @@ def main() -> None:
         # A file's errors are worded where it is opened. What is left is the output itself, as on a full disk.
         status = 2
         with suppress(OSError):
-            sys.stderr.write(f"run-report: cannot write to {error.filename or 'the output'} ({error.strerror}).\n")
+            sys.stderr.write(f"run-report: {error.filename or 'cannot write the output'}: {error.strerror or error}.\n")
     # Every file is closed by now. Leaving at once spares the wait for threads after Ctrl-C, and for teardown.
     os._exit(status if isinstance(status, int) else int(status is not None))
