@@ -120,9 +120,9 @@ def _models(used: UsedRows, columns: list[str]) -> list[str]:
 
 
 def _why_no_marker(used: UsedRows, column: str) -> str | None:
-    if why := why_passed_over(used, column, numbers_only=True):
-        return why + ". Order its labels with `levels`, or use it in a logistic model." * (why == "as text")
     try:
+        if why := why_passed_over(used, column, numbers_only=True):
+            return why + ". Order its labels with `levels`, or use it in a logistic model." * (why == "as text")
         values = used.data.numbers(column)[used.row]
     except InputError as error:
         return f"since {error.problems[0]}"

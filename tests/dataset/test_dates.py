@@ -45,6 +45,7 @@ def test_a_workbooks_dates_beside_typed_ones(tmp_path):
 
 def test_months_years_and_numbers():
     assert days(["2025-02", "Mar 2025", "04/2025", "2026"]) == ["2025-02-01", "2025-03-01", "2025-04-01", "2026-01-01"]
+    assert days([45657.98, 45666, np.nan, 45790.5], "excel") == DAYS
     assert days([20241231, 20250109, np.nan, 20250513]) == DAYS
     assert days([f"{day}-Jan-25" for day in (13, 20, 28)]) == ["2025-01-13", "2025-01-20", "2025-01-28"]
     assert days([f"{day}/01/25" for day in (13, 20, 28)]) == ["2025-01-13", "2025-01-20", "2025-01-28"]

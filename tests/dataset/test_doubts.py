@@ -260,3 +260,13 @@ def test_the_training_data_are_no_test_set(tmp_path):
 def test_rows_that_await_their_outcome():
     table = frame(x=np.arange(N)).assign(y=having(Y, np.nan, np.nan, np.nan))
     assert study(table, keep={"x": {"max": N - 2}}).awaiting.tolist() == [N - 3, N - 2]
+
+
+def test_a_damaged_column_under_all_names_exclude():
+    with pytest.raises(InputError, match=r'"rotary".*`exclude`'):
+        why_passed_over(study(frame(x=having(AGE, "rotary"))), "x")
+
+
+def test_two_values_are_no_identifier():
+    used = study(frame(student=["yes", "no"], telephone=[0, 1, 1], sample=AGE))
+    assert [bool(why_passed_over(used, name)) for name in ("student", "telephone", "sample")] == [False, False, True]

@@ -33,6 +33,9 @@ class Column:
         elif arrow.is_string(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
             # Through text: widened directly, a stored 0.1 would be 0.10000000149, and so above a cutoff of 0.1.
             self._take(parse_plain(cells.cast(pa.string()), self.rules.notation, rules.markers.texts))
+        if self._plain is None and arrow.is_text(kind) and len(cells[:200].unique()) <= limits.CATEGORY_LEVELS:
+            # A byte for each row, in place of its text.
+            self.cells = pa.DictionaryArray.from_arrays(arrow.from_numpy(self.levels.codes), self.levels.shown)
 
     def _take(self, parsed: Parsed | None) -> None:
         if parsed is None:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from roc_report.errors import quoted, refuse
 Dates = NDArray[np.datetime64]
 
 _NOT_A_TIME = np.iinfo(np.int64).min
+_ISO = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}($|[ T][0-9]{2}:)"
 _TIME = (
     r"(?i)(?:^|[ T:_,]+|\bat )[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?:\W?[ap]\.?m\b\.?)?"
     r"(?: ?(?:z|utc|gmt|[a-z]{1,3}[sde]t)\b)?(?: ?[-+][0-9]{2}(?::?[0-9]{2})?)?(?:\[.*\])?"
@@ -34,10 +35,11 @@ def read_dates(column: Column, format: str | None) -> Dates:
         local = pc.local_timestamp(cells) if getattr(cells.type, "tz", None) else cells
         days = local.cast(pa.date32(), safe=False).cast(pa.int32())
         return arrow.to_numpy(days, np.int64, _NOT_A_TIME).view("datetime64[D]")
-    # Without their times, a million cells are a few thousand days.
-    encoded = arrow.whole(cells.dictionary_encode())
-    without_time = pc.replace_substring_regex(arrow.as_text(encoded.dictionary), _TIME, " ").dictionary_encode()
-    levels = Levels(without_time.take(encoded.indices), column.rules)
+    # Without their times, a million cells are a few thousand days. ISO text sheds them far quicker.
+    cells = arrow.as_text(cells)
+    is_iso = (arrow.matches(cells, _ISO) | arrow.flags(cells.is_null())).all()
+    without_time = pc.utf8_slice_codeunits(cells, 0, 10) if is_iso else pc.replace_substring_regex(cells, _TIME, " ")
+    levels = Levels(without_time, column.rules)
     written = levels.shown.filter(arrow.from_numpy(levels.present)).to_pylist()
     readings = [[_by_format(text, format) for text in written]] if format else _readings(written)
     best = min(readings, key=lambda reading: reading.count(None))
@@ -48,7 +50,7 @@ def read_dates(column: Column, format: str | None) -> Dates:
 
     if None in best:
         fault = f"does not fit the format {quoted(format)}" if format else "is no date, or is not written as the others"
-        remedy = 'Correct it, list it under dataset.missing, or give its `format`, such as "%d/%m/%Y".'
+        remedy = 'Correct it, list it under dataset.missing, or give its `format`, such as "%d/%m/%Y" or excel.'
         raise column.bad_cell(first_row([day is None for day in best]), f"which {fault}. {remedy}")
     for other in readings:
         if None not in other and other != best:
@@ -85,6 +87,8 @@ def _readings(written: list[str]) -> list[list[date | None]]:
 
 def _by_format(text: str, format: str) -> date | None:
     """A workbook's or a database's own dates come as ISO text, whatever the format."""
+    if format == "excel" and re.fullmatch(r"[0-9]{5}(\.[0-9]+)?", text):
+        return date(1899, 12, 30) + timedelta(int(text[:5]))
     for form in (re.sub(_TIME_FORMAT, " ", format).strip(), "%Y-%m-%d"):
         with suppress(ValueError, re.error):
             return datetime.strptime(text, form).date()

@@ -20,7 +20,7 @@ _KEY = re.compile(
 _OTHER_IDENTIFIER = re.compile(
     rf"(row|obs) ?{_NUMBERED}?|index|no|nr|unnamed( column)? \d+|index level \d+"
     r"|(first|last|family|given|middle|sur|fore) ?name|initials|dob|date of birth|birth ?(date|day)"
-    rf"|(.* )?((tele)?phone|address|zip|post(al)? ?code)( ?{_NUMBERED})?"
+    rf"|((home|street|postal|ip|mobile|cell|work) )?((tele)?phone|address|zip|post(al)? ?code)( ?{_NUMBERED})?"
 )
 _GROUP = re.compile(
     r"(.* )?(site|hospital|cent(er|re)|clinic|facility|ward|unit|practice|school|store|branch|region|country|county"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -77,6 +77,12 @@ def label_codes(labels: Labels, typed: Sequence[str], column: str, place: str) -
             problems.add(place, f"no label {quoted(label)} in column {quoted(column)}. {remedy}")
     problems.raise_any()
     return [code for code in dict.fromkeys(codes) if code is not None]
+
+
+def tally(codes: Ints, size: int) -> Ints:
+    """`bincount` in blocks, since it widens all codes to 64 bits first."""
+    blocks = np.array_split(codes, len(codes) // max(size, 1 << 16) + 1)
+    return reduce(np.add, (np.bincount(block, minlength=size) for block in blocks))
 
 
 def among(labels: Labels, codes: Sequence[int]) -> Flags:

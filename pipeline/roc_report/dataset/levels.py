@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from roc_report.dataset import arrow
 from roc_report.dataset.arrow import EXACT_INTEGERS, Cells, flags, from_numpy, matches, texts, to_numpy
-from roc_report.dataset.labels import Labels
+from roc_report.dataset.labels import Labels, tally
 from roc_report.dataset.parsing import parse_any
 from roc_report.dataset.spelling import FINAL_STOP, LIMIT, MISSING, POINT, QUANTITY, Notation, key, number_name, tidy
 from roc_report.stats.arrays import Flags, Ints
@@ -55,9 +55,8 @@ class Levels:
         self.rules, encoded = rules, arrow.whole(cells.dictionary_encode())
         written = pa.concat_arrays([arrow.as_text(encoded.dictionary), texts([""])])
         written = pc.coalesce(written, written[-1])
-        codes = to_numpy(encoded.indices, np.int32, len(written) - 1)
-        self.counts = np.bincount(codes, minlength=len(written))
-        self.codes = codes.astype(np.min_scalar_type(-len(written)))
+        self.codes = to_numpy(encoded.indices, np.min_scalar_type(-len(written)), len(written) - 1)
+        self.counts = tally(self.codes, len(written))
         if matches(written, "[^ -~]|  ").any():
             self.shown = texts([tidy(level) for level in written.to_pylist()])
             self.keys = texts([key(level) for level in self.shown.to_pylist()])

@@ -12,7 +12,7 @@ from roc_report.config.source import Bounds
 from roc_report.dataset.data import INDEPENDENT, Dataset
 from roc_report.dataset.doubled import refuse_a_copy, refuse_subtotals
 from roc_report.dataset.headings import names_a_group
-from roc_report.dataset.labels import Labels, among, label_codes
+from roc_report.dataset.labels import Labels, among, label_codes, tally
 from roc_report.dataset.subjects import Subjects, find_subjects
 from roc_report.errors import Problems, listed, quoted, refuse
 from roc_report.stats.arrays import Flags, Floats, Ints
@@ -158,10 +158,11 @@ def used_rows(
                 total, p, n = (everyone[own].count(part) for part in (out, out & positive[own], out & negative[own]))
                 excluded.append(Excluded(reason + which, p, n, total - p - n, lost))
         used &= ~rows
-    row = np.flatnonzero(used).astype(np.int32)
+    row = np.arange(data.size, dtype=np.int32)
+    row = row if used.all() else row[used]
     subjects = find_subjects(data, row)
     cluster = subjects.codes if subjects and data.cluster != INDEPENDENT else None
-    cases = Cases(positive[row], None if counts is None else counts[row], cluster)
+    cases = Cases(positive[used], None if counts is None else counts[used], cluster)
     if not (len(row) if outcome.censored else cases.has_both):
         why = "; ".join(f"{each.reason}: {each.positive + each.negative + each.other:,}" for each in excluded)
         raise refuse(
@@ -181,7 +182,7 @@ def used_rows(
 
 def _other_labels(data: Dataset, outcome: Outcome, others: Flags) -> list[int]:
     labels = data.labels(column := outcome.column)
-    sizes = np.bincount(labels.codes[others])
+    sizes = tally(labels.codes[others], len(labels.names))
     codes: list[int] = np.flatnonzero(sizes).tolist()
     if len(codes) > 1 and not outcome.censored:
         rarest = min(codes, key=sizes.__getitem__)

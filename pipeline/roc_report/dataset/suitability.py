@@ -10,7 +10,7 @@ from roc_report import limits
 from roc_report.dataset.dates import looks_like_a_date
 from roc_report.dataset.labels import Labels
 from roc_report.dataset.rows import UsedRows
-from roc_report.errors import quoted
+from roc_report.errors import InputError, quoted, refuse
 from roc_report.stats.arrays import Floats, Ints
 
 _CONTACT = re.compile(r"\S+@\S+\.\w+|https?://.*")
@@ -19,12 +19,20 @@ _CONTACT = re.compile(r"\S+@\S+\.\w+|https?://.*")
 class _Candidate:
     """A column in the rows in use. It is read no further than the questions about it need."""
 
-    def __init__(self, used: UsedRows, column: str) -> None:
-        self.used, self.column = used, column
+    def __init__(self, used: UsedRows, column: str, as_score: bool = False) -> None:
+        self.used, self.column, self.as_score = used, column, as_score
 
     @cached_property
     def is_text(self) -> bool:
-        return self.used.data.is_text(self.column) and not self.used.data.is_coded(self.column)
+        return self.used.data.is_text(self.column) and not (self.as_score and self.used.data.is_coded(self.column))
+
+    @property
+    def has_an_identifiers_name(self) -> bool:
+        """Two values identify nobody: `student` and `telephone` may be yes or no."""
+        data = self.used.data
+        if not data.main.is_identifier(data.header_name(self.column)):
+            return False
+        return len(data.parts(self.column)[0].cells[:200].unique()) > 3 or len(self.holders) != 2
 
     @cached_property
     def labels(self) -> Labels:
@@ -89,13 +97,23 @@ def _has_many_values(x: _Candidate) -> bool:
 
 
 def why_passed_over(used: UsedRows, column: str, numbers_only: bool = False) -> str | None:
-    """Why `all` and patterns leave a column out, to follow "Left out". A screen takes `numbers_only`."""
-    if used.data.main.is_identifier(used.data.header_name(column)):
+    """Why `all` and patterns leave a column out, to follow "Left out". A screen takes `numbers_only`.
+
+    A column that is only damaged is refused, as it would be if it were named.
+    """
+    candidate = _Candidate(used, column, numbers_only)
+    if candidate.has_an_identifiers_name:
         return "as identifiers"
-    candidate = _Candidate(used, column)
     if candidate.is_text and numbers_only:
         return "as text"
-    return next((why for why, applies in _PASSED_OVER if applies(candidate)), None)
+    if why := next((why for why, applies in _PASSED_OVER if applies(candidate)), None):
+        return why
+    try:
+        used.data.labels(column) if candidate.is_text else used.data.numbers(column)
+    except InputError as error:
+        place, finding = error.problems[0]
+        raise refuse(place, f"{finding} To do without the column, list it under the model's `exclude`.") from None
+    return None
 
 
 def why_no_category(used: UsedRows, column: str) -> str | None:

@@ -67,8 +67,9 @@ class _Records:
         return np.arange(len(self.sizes))
 
     def text(self, numbers: Ints) -> bytes:
-        starts, ends = (self._starts[self.lines[numbers + step]].tolist() for step in (0, 1))
-        return b"".join(self.data[start:end] for start, end in zip(starts, ends, strict=True))
+        runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
+        spans = (self._starts[self.lines[[run[0], run[-1] + 1]]] for run in runs)
+        return b"".join(self.data[start:end] for start, end in spans)
 
     def columns(self, numbers: Ints, wanted: Sequence[int]) -> list[Cells]:
         """Arrow takes records of one width at a time. Cells past a record's end are null."""
