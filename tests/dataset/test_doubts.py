@@ -204,6 +204,11 @@ def test_what_all_passes_over(name):
     assert bool(why_passed_over(used, "x")) == (name in PASSED_OVER)
 
 
+def test_a_subjects_number_under_any_name_is_no_predictor():
+    assert why_passed_over(study(frame(x=SUBJECT + 1)), "x") == "as identifiers"
+    assert why_passed_over(study(frame(x=SUBJECT // 4 + 1)), "x") is None
+
+
 def test_a_named_category_counts_subjects_not_rows():
     table = frame(patient=SUBJECT, born=SUBJECT + 1950, visit=np.arange(30), site=SUBJECT // 3)
     assert "half the subjects" in why_no_category(study(table, cluster="none"), "born")
@@ -217,7 +222,14 @@ def counted(*sites):
 
 
 @pytest.mark.parametrize(
-    "totals", [[("Total", 3)], [("All sites", 3)], [(None, 3)], [("A total", 1), ("B total", 2), ("Grand total", 3)]]
+    "totals",
+    [
+        [("Total", 3)],
+        [("All sites", 3)],
+        [(None, 3)],
+        [("Bergen total", 2)],
+        [("A total", 1), ("B total", 2), ("Grand total", 3)],
+    ],
 )
 def test_subtotals_are_not_cases(totals):
     table = counted(("A", 1), ("B", 2), *totals)

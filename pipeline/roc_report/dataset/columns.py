@@ -52,7 +52,7 @@ class Column:
             self._plain, values.flags.writeable = values, False
             # The text takes much memory, and only labels need it. Measurements with many values will not be labels.
             as_typed = rules.exact or rules.apart or rules.names_subjects or largest >= EXACT_INTEGERS
-            if not as_typed and len(set(values[:200].tolist())) > limits.CATEGORY_LEVELS:
+            if not as_typed and len(np.unique(values[:200])) > limits.CATEGORY_LEVELS:
                 self.cells, self.rules = arrow.from_numpy(values), rules._replace(notation=POINT)
 
     @cached_property

@@ -95,9 +95,13 @@ class Dataset:
     def check_keep(self, problems: Problems) -> None:
         for index, origin in enumerate(self.origins):
             for column, allowed in origin.source.keep.items():
-                with problems.gathering():
-                    labels = allowed if isinstance(allowed, list) else None
-                    self.require(column, origin.place("keep", column), labels, [index])
+                place, labels = origin.place("keep", column), allowed if isinstance(allowed, list) else None
+                try:
+                    self.require(column, place, labels, [index])
+                except InputError as error:
+                    hint = " This file inherits the dataset's keep: give it its own, or `keep: {}`."
+                    for where, message in error.problems:
+                        problems.add(where, message + hint * ("keep" not in origin.source.model_fields_set))
 
     def header_name(self, column: str) -> str:
         return self.derived[key(column)].name if key(column) in self.derived else self.required[column][0] or column

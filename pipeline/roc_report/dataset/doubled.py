@@ -9,6 +9,8 @@ from roc_report.stats.arrays import Flags, Floats
 
 _MOST_COLUMNS = 50
 _MARGIN = rf"^({TOTAL}|\(?all\)?|both|any|combined|pooled)\b|\b({TOTAL})\W*$|^({TOTAL})$"
+_SURELY_TOTAL = r"^grand totals?$|^(sub-? ?)?totals? (of|for) |.{5,} (sub-?)?total$"
+"""An operation may be total, subtotal or near total."""
 
 
 def refuse_subtotals(data: Dataset, counts: Floats, positive: Flags) -> None:
@@ -22,10 +24,11 @@ def refuse_subtotals(data: Dataset, counts: Floats, positive: Flags) -> None:
             for marked in (levels.like(_MARGIN) & levels.present, ~levels.present):
                 rows = marked[levels.codes] & (counts[own] > 0)
                 totals, others = (np.bincount(positive[own], counts[own] * part, 2) for part in (rows, ~rows))
-                if others.all() and any((totals == times * others).all() for times in (1, 2, 3)):
+                repeats = others.all() and any((totals == times * others).all() for times in (1, 2, 3))
+                if repeats or (rows & levels.like(_SURELY_TOTAL)[levels.codes]).any():
                     raise column.bad_cell(
                         int(rows.argmax()),
-                        "in rows of totals: their counts repeat the other rows'. Delete them, or leave them out with "
+                        "in rows of totals, whose cases would count twice. Delete them, or leave them out with "
                         "dataset.keep. If they are cases, list the column under dataset.exact.",
                     )
 
@@ -49,8 +52,9 @@ def refuse_a_copy(data: Dataset, used: Flags) -> None:
         is_copy = bool((in_first & in_second).any())
     else:
         # Rows of a few values recur by chance.
-        is_varied = len(test) >= 10 and len(np.unique(training)) > 0.9 * len(training)
-        is_copy = np.array_equal(training, test) or (is_varied and np.isin(test, training).mean() > 0.9)
+        is_varied = len(test) >= 10 and np.count_nonzero(np.diff(training)) > 0.9 * len(training)
+        recurs = training.searchsorted(test, "right") > training.searchsorted(test)
+        is_copy = np.array_equal(training, test) or bool(is_varied and recurs.mean() > 0.9)
     if is_copy:
         raise refuse(
             data.origins[1].place(),

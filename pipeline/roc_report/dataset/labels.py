@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from roc_report.dataset.spelling import FINAL_STOP, key, number_name, tidy
 from roc_report.errors import Problems, quoted, suggestion
@@ -77,6 +79,11 @@ def label_codes(labels: Labels, typed: Sequence[str], column: str, place: str) -
             problems.add(place, f"no label {quoted(label)} in column {quoted(column)}. {remedy}")
     problems.raise_any()
     return [code for code in dict.fromkeys(codes) if code is not None]
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """Asked for counts, numpy sorts. Otherwise it hashes, which is far slower where values are many."""
+    return np.unique(values, return_counts=True)[0]
 
 
 def tally(codes: Ints, size: int) -> Ints:

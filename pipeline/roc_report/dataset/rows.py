@@ -12,7 +12,7 @@ from roc_report.config.source import Bounds
 from roc_report.dataset.data import INDEPENDENT, Dataset
 from roc_report.dataset.doubled import refuse_a_copy, refuse_subtotals
 from roc_report.dataset.headings import names_a_group
-from roc_report.dataset.labels import Labels, among, label_codes, tally
+from roc_report.dataset.labels import Labels, among, distinct, label_codes, tally
 from roc_report.dataset.subjects import Subjects, find_subjects
 from roc_report.errors import Problems, listed, quoted, refuse
 from roc_report.stats.arrays import Flags, Floats, Ints
@@ -100,7 +100,7 @@ class UsedRows:
         """How many subjects have each label."""
         codes, size = labels.codes[self.row] + np.int64(1), len(labels.names) + 1
         if self.people:
-            return np.bincount(np.unique(self.people.codes * np.int64(size) + codes) % size, minlength=size)[1:]
+            return np.bincount(distinct(self.people.codes * np.int64(size) + codes) % size, minlength=size)[1:]
         return np.bincount(codes, None if self.counts is None else self.counts[self.row], size)[1:].astype(np.int64)
 
     def remarks(self) -> list[Remark]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from roc_report import limits
 from roc_report.dataset.dates import looks_like_a_date
-from roc_report.dataset.labels import Labels
+from roc_report.dataset.labels import Labels, distinct
 from roc_report.dataset.rows import UsedRows
 from roc_report.errors import InputError, quoted, refuse
 from roc_report.stats.arrays import Floats, Ints
@@ -54,7 +54,7 @@ class _Candidate:
             own = used.row < len(values)
             codes, held = used.subjects.codes[own], values[used.row[own]]
             first = np.sort(np.unique(codes, return_index=True)[1])
-            values = held[first] if len(np.unique(held)) <= len(first) else values
+            values = held[first] if len(distinct(held)) <= len(first) else values
         return values[np.isfinite(values)]
 
     def mostly(self, is_such: Callable[[str], object]) -> bool:
@@ -64,12 +64,18 @@ class _Candidate:
 
 def is_serial(values: Floats) -> bool:
     """Whether whole numbers were dealt out, not measured."""
-    if len(values) < 8 or len(set(values[:200].tolist())) < 0.9 * len(values[:200]):
+    if len(values) < 8:
         return False
-    distinct, steps = np.unique(values), np.diff(values)
-    ties, low, high = len(values) - len(distinct), distinct[0], distinct[-1]
+    # 1, 1, 1, 2, 2, 2, … numbers subjects who each have as many rows.
+    run = int(np.argmax(values[:20] != values[0]))
+    if run > 1 and len(values) >= 20 * run and np.array_equal(values, values[0] + np.arange(len(values)) // run):
+        return True
+    if len(set(values[:200].tolist())) < 0.9 * len(values[:200]):
+        return False
+    unique, steps = distinct(values), np.diff(values)
+    ties, low, high = len(values) - len(unique), unique[0], unique[-1]
     # Measurements that lie this close together would have met.
-    if len(distinct) / (3 * np.median(np.diff(distinct))) >= 8 + 5 * ties:
+    if len(unique) / (3 * np.median(np.diff(unique))) >= 8 + 5 * ties:
         return True
     # Telephone and account numbers are long, and all of one length.
     if low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}"):
