@@ -110,7 +110,7 @@ class Study:
     follow_up: FollowUp | None = None
     derived: list[Derived] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
-    """What the config says of the cells' meaning, which holds for new cases too: missing, exact, detection_limit."""
+    """The dataset's reading settings, which hold for new cases too."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from roc_report.stats.arrays import Flags, Selection
 from roc_report.stats.auc import Areas, mean_of_folds, paired_areas, row_wins
 from roc_report.stats.cases import Cases
 from roc_report.stats.comparisons import auc_difference, mcnemar, paired_difference, paired_equality
+from roc_report.stats.confusion import tally
 from roc_report.stats.distributions import holm
 from roc_report.stats.estimate import ChiSquare, Measured, Undefined
 from roc_report.stats.table import tabulate
@@ -169,7 +170,9 @@ def _mcnemar(a_right: Flags, b_right: Flags, cases: Cases, positive: bool, confi
     if not total:
         return McNemar(None, 0, 0, None, False)
     only_a, only_b = (a_right > b_right) & own, (b_right > a_right) & own
-    a, b = cases.total(a_right & own) / total, cases.total(b_right & own) / total
+    # From the same rounded counts as each model's own figures.
+    counts = (tally(right & own, cases).confusion for right in (a_right, b_right))
+    a, b = (float(each.tp / each.positives if positive else each.fp / each.negatives) for each in counts)
     n, limits = (
         cases.positives if positive else cases.negatives,
         paired_difference(only_a, only_b, own, cases, confidence),

@@ -1,17 +1,27 @@
 """Divide the used rows into a training part, a test set and folds, as the config asks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from roc_report import limits
 from roc_report.config.schema import Config, ValidationPlan
 from roc_report.dataset.data import Dataset
+from roc_report.dataset.dates import typed_date
 from roc_report.dataset.labels import among, label_codes
 from roc_report.dataset.rows import UsedRows
 from roc_report.errors import listed, quoted, refuse
 from roc_report.models.sample import Sample
-from roc_report.results.study import Notice
+from roc_report.results.study import FollowUp, LeftOut, Notice
+from roc_report.stages.weighting import (
+    by_horizon,
+    design_unit,
+    follow_up_record,
+    normalized,
+    uncensored,
+    with_design_weights,
+)
 from roc_report.stats import splits
 from roc_report.stats.arrays import Flags, Ints
 from roc_report.stats.cases import Cases
@@ -26,40 +36,97 @@ class Division:
     test: Sample | None
     schemes: list[Scheme]
     """The first gives the leading figures."""
+    unit: float | None
+    """What a weight of 1 stands for, where cases have sampling weights."""
+    scored: Sample
+    """With `time`: also the cases whose outcome is not known, and weighted for sampling alone."""
+    scored_training: int
+    """How many of those rows, from the first, are training rows."""
+    follow_up: FollowUp | None
+    left_out: list[LeftOut]
     notices: list[Notice]
 
 
 def required_columns(config: Config, data: Dataset) -> dict[str, Flags]:
     """Without these a row has no place in the study. With each, the rows that lack it."""
-    plan = config.validation if isinstance(config.validation, ValidationPlan) else None
-    named = [plan.split_column, None if plan.split_column or plan.external else plan.folds_column] if plan else []
-    return {column: data.gaps(column) for column in named if column}
+    named: list[object] = [config.weight, config.follow_up and config.follow_up.time]
+    if isinstance(plan := config.validation, ValidationPlan):
+        has_test_rows = plan.split_column or plan.external or plan.test_from
+        named += [plan.split_column, plan.test_from and config.time and config.time.column]
+        named += [] if has_test_rows else [plan.folds_column]
+    return {column: data.gaps(column) for column in named if isinstance(column, str)}
 
 
 def divide(config: Config, used: UsedRows) -> Division:
-    everyone = training = Sample(used.data, used.row, used.cases)
-    plan, notices, test = config.validation, list[Notice](), None
-    if isinstance(plan, str):
-        return Division(everyone, everyone, None, [Scheme(everyone)], [])
-    schemes: list[Scheme] = []
-    if tested := _test_set(plan, everyone, config, notices):
-        training, test = tested.training, tested.test
-        schemes.append(tested)
-        notices += _shared_clusters(training, test, used.cluster)
-    if folds := _folds(plan, training, config.seed, used.cluster):
-        schemes.append(CrossValidation(training, folds, plan.folds_column))
+    recorded, notices = by_horizon(Sample(used.data, used.row, used.cases), config.follow_up), list[Notice]()
+    sampled = with_design_weights(recorded, config.weight)
+    if not (sampled.cases.has_both or config.follow_up):
+        raise refuse(used.data.place("weight"), "every case of one class has a weight of 0. Both classes are needed.")
+    plan = config.validation if isinstance(config.validation, ValidationPlan) else None
+    tested = _test_set(plan, sampled, config, notices) if plan else None
+    parts = {"training rows": tested.training, "test cases": tested.test} if tested else {"cases": sampled}
+    known = [uncensored(part, config.follow_up, rows) for rows, part in parts.items()]
+    follow_up, cautions = follow_up_record(config, list(zip(parts.values(), known, strict=True)))
+    mean = known[0].cases.weight_sum / known[0].cases.n
+    training, *test = (normalized(part, mean) for part in known)
+    schemes: list[Scheme] = [replace(tested, training=training, test=test[0])] if tested else []
+    if plan:
+        schemes += _cross_validation(plan, training, bool(tested), config.seed, used.cluster, notices)
+    return Division(
+        _joined([training, *test]),
+        training,
+        test[0] if test else None,
+        schemes or [Scheme(training)],
+        None if training.cases.sampling is None else mean * design_unit(sampled, config.weight),
+        _joined([*parts.values(), _awaiting(used, config)]) if config.time else sampled,
+        len(tested.training if tested else sampled),
+        follow_up,
+        _left_out(config, recorded.cases, sampled.cases, follow_up),
+        notices + cautions + (_shared_clusters(training, test[0], used.cluster) if test else []),
+    )
+
+
+def _joined(samples: list[Sample]) -> Sample:
+    if len(samples := [sample for sample in samples if len(sample)]) == 1:
+        return samples[0]
+    columns: Any = []
+    for name in ("positive", "weight", "cluster", "sampling"):
+        parts = [getattr(sample.cases, name) for sample in samples]
+        columns.append(None if any(part is None for part in parts) else np.concatenate(parts))
+    return Sample(samples[0].data, np.concatenate([sample.row for sample in samples]), Cases(*columns))
+
+
+def _awaiting(used: UsedRows, config: Config) -> Sample:
+    row = used.awaiting
+    cases = Cases(np.zeros(len(row), dtype=bool), None if used.counts is None else used.counts[row])
+    return with_design_weights(Sample(used.data, row, cases), config.weight)
+
+
+def _left_out(config: Config, recorded: Cases, sampled: Cases, follow_up: FollowUp | None) -> list[LeftOut]:
+    weightless = recorded.positives - sampled.positives, recorded.negatives - sampled.negatives
+    found = [LeftOut(f"{config.weight} is 0", None, *weightless, 0)] if any(weightless) else []
+    if follow_up and follow_up.censored:
+        found.append(LeftOut("follow-up ended before the horizon", None, 0, 0, follow_up.censored))
+    return found
+
+
+def _cross_validation(
+    plan: ValidationPlan, training: Sample, has_test_set: bool, seed: int, cluster: str | None, notices: list[Notice]
+) -> list[Scheme]:
+    if folds := _folds(plan, training, seed, cluster):
         if folds.parts < (plan.folds or 0):
             text = f"{folds.parts} folds were used, not {plan.folds}, so that each has two cases of each class."
             notices.append(Notice("fewer_folds", None, text, "comparison"))
-    elif schemes and (plan.folds or plan.folds_column):
-        notices.append(Notice("fewer_folds", None, "The training rows are too few for folds.", "comparison"))
-    if not schemes:
+        return [CrossValidation(training, folds, plan.folds_column)]
+    if not has_test_set:
         text = (
             "The classes are too small to set cases aside, so nothing is validated. "
             "Chosen cutoffs and fits are judged on the cases that they came from, which flatters them."
         )
         notices.append(Notice("not_validated", None, text, "comparison", serious=True))
-    return Division(everyone, training, test, schemes or [Scheme(everyone)], notices)
+    elif plan.folds or plan.folds_column:
+        notices.append(Notice("fewer_folds", None, "The training rows are too few for folds.", "comparison"))
+    return []
 
 
 def _test_set(plan: ValidationPlan, everyone: Sample, config: Config, notices: list[Notice]) -> TestSet | None:
@@ -87,6 +154,10 @@ def _test_set(plan: ValidationPlan, everyone: Sample, config: Config, notices: l
     elif plan.external:
         source, in_test = data.tables[1].name, everyone.row >= data.main.size
         kind, origin = "external", f"from {source}"
+    elif plan.test_from and (time := config.time):
+        start = typed_date(plan.test_from, data.place("validation", "test_from"))
+        source, in_test = str(start), everyone.of(data.dates(time.column, time.format)) >= start
+        kind, origin = "test_from", f"whose {time.column} is {start} or later"
     else:
         return None
     training, test = everyone[~in_test], everyone[in_test]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_report.models.cutoffs import worded
+from roc_report.models.cutoffs import Choice, worded
 from roc_report.models.learner import Learner
 from roc_report.models.scales import Scale
 from roc_report.models.stored import stored
@@ -14,14 +14,18 @@ from roc_report.results.figures import Figures
 from roc_report.results.models import Model
 from roc_report.results.study import Notice
 from roc_report.stages import drawings, explorer, notices
-from roc_report.stages.analysis import ModelDrawings, Scores
+from roc_report.stages.analysis import Distribution, ModelDrawings, Scores
+from roc_report.stages.bands import Bands
+from roc_report.stages.division import Division
 from roc_report.stages.measures import Measurer
+from roc_report.stages.period_figures import by_period
 from roc_report.stages.predictors import Profile, profile
 from roc_report.stages.preparation import Prepared
 from roc_report.stats.arrays import Flags, Ints
 from roc_report.stats.estimate import ChiSquare
 from roc_report.validation.cutoff_intervals import with_intervals
 from roc_report.validation.predictions import Predictions
+from roc_report.validation.schemes import TestSet
 from roc_report.validation.training import Trained
 from roc_report.workers import Workers
 
@@ -57,51 +61,55 @@ def evaluate(
     fitted, own = trained.whole.fitted, trained.apparent
     judged = [scheme.predict(trained, workers) for scheme in division.schemes]
     lead, refits = judged[0] or own, judged[-1].refits if judged[-1] else ()
-    counted = lead.whole or lead
+    counted = (lead.whole or lead).ranking.table
 
     choices, resampled = with_intervals(trained)
-    choices = [worded(choice, fitted.scale, [own.ranking.table, counted.ranking.table]) for choice in choices]
-    measurer = Measurer(spec, fitted.scale, choices, None)
-    figures = [
-        measurer.figures(each, prepared.subgroups) if each and each.basis != own.basis else None for each in judged
-    ]
-    model = model_record(
-        learner,
-        fitted.scale,
-        measurer.figures(own, prepared.subgroups),
-        *figures,
-        on_test_set=counted.basis != own.basis,
-    )
+    choices = [worded(choice, fitted.scale, [own.ranking.table, counted]) for choice in choices]
+    held_out = [each if each and each.basis != own.basis else None for each in judged]
     model = replace(
-        model,
+        model_record(learner, fitted.scale, *_figures(trained, choices, [own, *held_out], prepared)),
         learnt=stored(fitted, choices[spec.main_cutoff].cut),
         **learner.describe(trained.sample, trained.whole, refits, workers),
     )
-
     test = division.test and division.test.where(learner.usable(division.test))
-    found = learner.notices(trained.sample, fitted, refits, test) + notices.of_model(model, lead, learner, prepared)
-    tests = {smaller.spec.name: fitted.test_against(smaller) for smaller in nested}
-    result = Evaluated(learner, model, _ranks_and_calls(lead, spec.main_cutoff) if judged[0] else None, tests, found)
+    result = Evaluated(
+        learner,
+        model,
+        _ranks_and_calls(lead, spec.main_cutoff) if judged[0] else None,
+        {smaller.spec.name: fitted.test_against(smaller) for smaller in nested},
+        learner.notices(trained.sample, fitted, refits, test) + notices.of_model(model, lead, learner, prepared),
+    )
     if not spec.traits.ranks:
         return result
     drawn = drawings.of_model(model, fitted.scale, choices, resampled, own, lead, spec.config)
-    table = counted.ranking.table
-    shows_column = not (spec.traits.fitted or spec.levels or division.test)
+    named = [(choice, cutoff.label) for choice, cutoff in zip(choices, model.apparent.cutoffs, strict=False)]
     return replace(
         result,
-        model=replace(model, grid=explorer.grid(table, fitted.scale, drawn.distribution, choices[: len(spec.cutoffs)])),
+        model=replace(model, grid=explorer.grid(counted, fitted.scale, drawn.distribution, named, division.unit)),
         drawings=drawn,
-        profile=profile(
-            spec.columns[0],
-            drawings.as_shown(table, fitted.scale),
-            own.sample.cases,
-            division.everyone.cases,
-            drawn.distribution,
-        )
-        if shows_column
-        else None,
-        scores=Scores(table, fitted.scale) if with_scores else None,
+        profile=_profile(trained, division, drawn.distribution),
+        scores=Scores(counted.times(division.unit), fitted.scale) if with_scores else None,
     )
+
+
+def _figures(trained: Trained, choices: list[Choice], bases: list[Predictions | None], prepared: Prepared) -> list[Any]:
+    spec, scale = trained.learner.spec, trained.whole.fitted.scale
+    bands = Bands.of(spec.bands, trained.choosing.table, scale) if spec.bands else None
+    measurer = Measurer(spec, scale, choices, prepared.division.unit, bands)
+    periods = by_period(prepared.periods, trained, measurer, bases) if prepared.periods else [[]] * len(bases)
+    return [
+        each and replace(measurer.figures(each, prepared.subgroups), periods=list(own))
+        for each, own in zip(bases, periods, strict=True)
+    ]
+
+
+def _profile(trained: Trained, division: Division, drawing: Distribution) -> Profile | None:
+    """Where the scores are a column's own values on all the rows, it need not be sorted again."""
+    spec = trained.learner.spec
+    if spec.traits.fitted or spec.levels or division.test:
+        return None
+    table = drawings.as_shown(trained.ranking.table, trained.whole.fitted.scale)
+    return profile(spec.columns[0], table, trained.sample.cases, division.everyone.cases, drawing)
 
 
 def model_record(
@@ -110,8 +118,6 @@ def model_record(
     apparent: Figures,
     validated: Figures | None = None,
     cross_validated: Figures | None = None,
-    *,
-    on_test_set: bool,
 ) -> Model:
     spec = learner.spec
     direction: Any = "lower" if scale.sign < 0 else "higher"
@@ -127,7 +133,7 @@ def model_record(
         spec.levels,
         apparent,
         validated,
-        on_test_set,
+        validated is not None and validated.basis == TestSet.basis,
         spec.main_cutoff,
         traits=learner.traits,
         cross_validated=cross_validated,

@@ -56,25 +56,27 @@ def _round_cutoffs(table: ScoreTable, scale: Scale, axis: Axis) -> list[float]:
     return kept
 
 
-def grid(table: ScoreTable, scale: Scale, spread: Distribution, choices: Sequence[Choice]) -> list[GridPoint]:
+def grid(
+    table: ScoreTable, scale: Scale, spread: Distribution, named: Sequence[tuple[Choice, str]], unit: float | None
+) -> list[GridPoint]:
+    """`named` holds the model's cutoffs with their labels."""
     rounded = spread.x.tolist() if spread.bars else _round_cutoffs(table, scale, spread.axis)
     stops: dict[str, tuple[Cut, str, str | None]] = {}
     for threshold in rounded:
         call = scale.call(cut := scale.at(threshold))
         stops[call] = cut, call, None
-    for choice in reversed(choices):
+    for choice, label in reversed(named):
         if math.isfinite(choice.cut.threshold):
-            label = choice.spec.rule.label if choice.spec.rule else "stated in advance"
             stops[choice.call] = choice.cut, choice.call, label
     ordered = sorted(stops.values(), key=lambda stop: stop[0].threshold)
     confusion = table.confusion([cut.position(table) for cut, _, _ in ordered])
     metrics, cells = (
         metric_values(confusion, EXPLORED),
-        confusion.cells.astype(np.int64 if table.is_whole else float).T.tolist(),
+        (np.rint(confusion.cells).astype(np.int64) if unit is None else confusion.cells * unit).T.tolist(),
     )
     return [
         GridPoint(
-            cut.threshold, call, named, tp, fp, fn, tn, {name: finite(values[i]) for name, values in metrics.items()}
+            cut.threshold, call, label, tp, fp, fn, tn, {name: finite(values[i]) for name, values in metrics.items()}
         )
-        for i, ((cut, call, named), (tp, fp, fn, tn)) in enumerate(zip(ordered, cells, strict=True))
+        for i, ((cut, call, label), (tp, fp, fn, tn)) in enumerate(zip(ordered, cells, strict=True))
     ]

@@ -8,7 +8,17 @@ from typing import Any
 from roc_report.models.cutoffs import Choice, choose
 from roc_report.models.learner import ModelSpec
 from roc_report.models.scales import Scale
-from roc_report.results.figures import Calibration, Cutoff, Figures, GrayZone, PartialAuc, Subgroup, SubgroupTest
+from roc_report.results.figures import (
+    AtPrevalence,
+    Calibration,
+    Cutoff,
+    Figures,
+    GrayZone,
+    PartialAuc,
+    Subgroup,
+    SubgroupTest,
+)
+from roc_report.stages.bands import Bands
 from roc_report.stats import auc, calibration, curves
 from roc_report.stats.arrays import Floats
 from roc_report.stats.cases import Cases
@@ -50,7 +60,7 @@ def ranking_figures(ranking: Ranking, confidence: float, testable: bool = True, 
         reason = "no fold has both classes" if cases.has_both else "there is only one class"
         return Figures(cases.n, cases.positives, cases.negatives, Undefined(reason=reason), None, [])
     value, variance = float(areas.values[0]), float(areas.covariance[0, 0])
-    refitting = sum(auc.refit_variances(value, variance, ranking.degrees))
+    refitting = sum(auc.refit_variances(value, variance, ranking.degrees, ranking.share))
     inflated = variance + (auc.selection_variance(value, variance, picked_from) if picked_from else refitting)
     p = auc.chance_p(ranking.table, ranking.level, cases) if testable else None
     if ranking.degrees and p is not None and auc.has_variance(value, variance):
@@ -100,8 +110,11 @@ def cutoff_record(
 class Measurer:
     """For one model. What two sets of predictions share, as a marker's do under folds, is measured once."""
 
-    def __init__(self, spec: ModelSpec, scale: Scale, choices: list[Choice], unit: float | None) -> None:
+    def __init__(
+        self, spec: ModelSpec, scale: Scale, choices: list[Choice], unit: float | None, bands: Bands | None = None
+    ) -> None:
         self.spec, self.config, self.scale, self.choices, self.unit = spec, spec.config, scale, choices, unit
+        self.bands = bands
         self._measured: dict[Ranking, Figures] = {}
 
     def figures(self, predictions: Predictions, subgroups: Sequence[Grouping]) -> Figures:
@@ -117,6 +130,7 @@ class Measurer:
             subgroups=[group for groups, _ in by_column for group in groups],
             subgroup_tests=[test for _, test in by_column if self.spec.traits.ranks],
             basis=predictions.basis,
+            bands=self.bands.figures(predictions, self.config.confidence) if self.bands else [],
         )
 
     def of_scores(self, predictions: Predictions, in_full: bool = False) -> Figures:
@@ -138,6 +152,7 @@ class Measurer:
                     found,
                     n_thresholds=None if predictions.is_pooled else len(ranking.table) + 1,
                     partial_auc=self._partial_auc(ranking),
+                    at_prevalence=self._at_prevalence(predictions),
                 )
             self._measured[ranking] = found
         return self._measured[ranking]
@@ -187,6 +202,13 @@ class Measurer:
         value = curves.partial_area(ranking.table, focus, low, high)  # type: ignore[arg-type]
         return PartialAuc(focus, (low, high), value, curves.standardized_area(value, low, high))  # type: ignore[arg-type]
 
+    def _at_prevalence(self, predictions: Predictions) -> AtPrevalence | None:
+        if (prevalence := self.config.prevalence) is None:
+            return None
+        precision = curves.average_precision(predictions.ranking.table.at_prevalence(prevalence))
+        cases = predictions.ranking.cases.at_prevalence(prevalence)
+        return AtPrevalence(Estimate(precision), self.calibration(predictions.scores, cases))
+
     def _gray_zone(self, predictions: Predictions, rule_out: Cutoff, rule_in: Cutoff) -> GrayZone:
         aims = self.spec.gray_zone
         assert aims
@@ -232,7 +254,7 @@ def _subgroup_test(column: str, levels: list[str], testable: dict[str, Ranking],
     large = {level: each for level, each in testable.items() if min(each.cases.effective_units) >= FEWEST_FOR_CLAIM}
     tested = large if len(large) > 1 else testable
     first, left_out = next(iter(tested.values())), [level for level in levels if level not in tested]
-    test = group_equality([each.areas for each in tested.values() if each.areas], first.degrees)
+    test = group_equality([each.areas for each in tested.values() if each.areas])
     if test is None or len(large) < 2:
         units = "cases of" if first.cases.cluster is None else "clusters with"
         return SubgroupTest(

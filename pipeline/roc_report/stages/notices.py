@@ -196,13 +196,12 @@ def of_study(prepared: Prepared) -> list[Notice]:
             total = each.positive + each.negative + each.other
             text = f"{total:,} of {read:,} cases are left out because {each.reason}."
             found.append(Notice("missing_rows", None, text, "data", total > SERIOUS_LOSS * read))
-    for grouping in prepared.subgroups:
-        if ungrouped := everyone.cases.count(everyone.of(grouping.codes) < 0):
-            text = (
-                f"{grouping.column} is missing for {ungrouped:,} of {everyone.cases.n:,} cases, which are in no "
-                "subgroup of it."
-            )
-            found.append(Notice("missing_rows", None, text, "subgroups"))
+    groupings = [(each, "subgroup of it", "subgroups") for each in prepared.subgroups]
+    groupings += [(prepared.periods.grouping, "period", "periods")] if prepared.periods else []
+    for grouping, part, about in groupings:
+        if lost := everyone.cases.count(everyone.of(grouping.codes) < 0):
+            text = f"{grouping.column} is missing for {lost:,} of {everyone.cases.n:,} cases, which are in no {part}."
+            found.append(Notice("missing_rows", None, text, about))
     scheme = prepared.division.schemes[0]
     if (fewest := min((cases := scheme.judged.cases).effective_units)) < FEWEST_FOR_CLAIM:
         unit = "cluster" if cases.cluster is not None else "case" if cases.sampling is None else "effective case"

@@ -24,7 +24,7 @@ FEWEST_FOR_SHIFT = 10
 
 class Profile(NamedTuple):
     summary: Predictor
-    drawing: Distribution
+    drawing: Distribution | None
     notices: Sequence[Notice] = ()
 
 
@@ -32,7 +32,7 @@ def profile(column: str, table: ScoreTable, known: Cases, everyone: Cases, drawi
     return Profile(_of_numbers(column, table, known, everyone), drawing)
 
 
-def profile_numbers(column: str, division: Division) -> Profile:
+def profile_numbers(column: str, division: Division, is_drawn: bool) -> Profile:
     def tabulated(name: str, sample: Sample) -> tuple[ScoreTable, Predictor]:
         values = sample.numbers(column)
         known = slice(None) if not np.isnan(values).any() else ~np.isnan(values)
@@ -40,7 +40,7 @@ def profile_numbers(column: str, division: Division) -> Profile:
         return table, _of_numbers(name, table, cases, sample.cases)
 
     table, summary = tabulated(column, division.everyone)
-    drawing = distribution(table, Scale(column, False))
+    drawing = distribution(table, Scale(column, False)) if is_drawn else None
     if division.test is None:
         return Profile(summary, drawing)
     (training, first), (test, second) = tabulated("Training", division.training), tabulated("Test", division.test)

@@ -11,6 +11,7 @@ from roc_report.models.learner import Learner, ModelSpec
 from roc_report.results.study import Notice
 from roc_report.stages.check_plans import require_parts
 from roc_report.stages.division import Division, divide, required_columns
+from roc_report.stages.periods import Periods
 from roc_report.stages.planning import Plan, outcome_of
 from roc_report.validation.predictions import Grouping
 
@@ -22,16 +23,20 @@ class Prepared:
     division: Division
     learners: list[Learner]
     subgroups: list[Grouping]
+    periods: Periods | None
     notices: list[Notice]
 
 
 def prepare(plan: Plan) -> Prepared:
     (file, data, specs), problems = plan, Problems()
     config = file.config
+    if config.time:
+        data.date_formats[data.header_name(config.time.column)] = config.time.format
     data.load()
     with problems.gathering():
         used = used_rows(data, outcome_of(config), config.count, required_columns(config, data))
         division = divide(config, used)
+        periods = Periods.of(config.time, division) if config.time else None
     if problems.found:
         for column in dict.fromkeys(
             column for spec in specs if not (spec.levels or spec.swept) for column in spec.columns
@@ -57,8 +62,9 @@ def prepare(plan: Plan) -> Prepared:
         for why, columns in passed_over.items()
     ]
     subgroups = [Grouping(column, data.labels(column).names, data.labels(column).codes) for column in config.subgroups]
-    require_parts(file, [f"{grouping.column}={name}" for grouping in subgroups for name in grouping.names], [])
-    return Prepared(file, used, division, learners, subgroups, division.notices + notices)
+    levels = [f"{grouping.column}={name}" for grouping in subgroups for name in grouping.names]
+    require_parts(file, levels, periods.grouping.names if periods else [])
+    return Prepared(file, used, division, learners, subgroups, periods, division.notices + notices)
 
 
 def _learner(

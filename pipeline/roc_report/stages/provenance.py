@@ -5,11 +5,10 @@ import os
 import platform
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from importlib import metadata
 
 import numpy as np
 
-from roc_report.config.loading import ConfigFile
-from roc_report.dataset.data import Dataset
 from roc_report.errors import quoted, refuse
 from roc_report.models.learner import Learner
 from roc_report.results.study import Derived, LeftOut, Provenance, Rows, Study
@@ -26,9 +25,11 @@ def today() -> str:
         raise refuse("SOURCE_DATE_EPOCH", f"{quoted(epoch)} is no date. Give whole seconds since 1970.") from None
 
 
-def provenance(file: ConfigFile, data: Dataset) -> Provenance:
+def provenance(prepared: Prepared) -> Provenance:
     import scipy
 
+    file, data = prepared.file, prepared.used.data
+    uses_scikit = any(learner.traits.flexible for learner in prepared.learners)
     digests = [table.sha256() for table in data.tables]
     return Provenance(
         file.stem,
@@ -42,6 +43,7 @@ def provenance(file: ConfigFile, data: Dataset) -> Provenance:
             "Python": platform.python_version(),
             "numpy": np.__version__,
             "scipy": scipy.__version__,
+            **({"scikit-learn": metadata.version("scikit-learn")} if uses_scikit else {}),
         },
     )
 
@@ -70,14 +72,17 @@ def study_record(prepared: Prepared) -> Study:
         config.prevalence,
         [f"{table.name}: {note}" if len(tables) > 1 else note for table in tables for note in table.notes()],
         cross_validation=beside[0] if beside else None,
+        weight=config.weight,
+        follow_up=prepared.division.follow_up,
         derived=[Derived(*each) for each in config.derive.items()],
-        settings=config.dataset.model_dump(include={"missing", "exact", "detection_limit"}, exclude_defaults=True),
+        settings=config.dataset.model_dump(exclude={"path", "sql", "connection_env", "keep"}, exclude_defaults=True),
     )
 
 
 def rows_record(prepared: Prepared, featured: Sequence[Learner]) -> Rows:
     everyone, used = prepared.division.everyone, prepared.used
     left_out = [LeftOut(each.reason, None, each.positive, each.negative, each.other) for each in used.excluded]
+    left_out += prepared.division.left_out
     for learner in featured:
         if (usable := learner.usable(everyone)) is not None and not usable.all():
             lost, columns = everyone.cases[~usable], learner.spec.columns

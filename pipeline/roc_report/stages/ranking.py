@@ -21,7 +21,7 @@ def rank_models(
     for (a, b), gap in gaps.items() if rows_differ else ():
         # Against one reference the gaps themselves give the order; among all pairs, the pairs won.
         step = round(gap, 12) if reference else (gap > 1e-12) - (gap < -1e-12)
-        lead.update({a: step * (a != reference), b: -step * (b != reference)})  # type: ignore[dict-item]
+        lead.update({a: step * (a != reference), b: -step * (b != reference)})
 
     def merit(model: Model) -> tuple[bool, bool, float, float]:
         auc = model.lead.auc.value

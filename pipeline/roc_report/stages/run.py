@@ -8,9 +8,10 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from roc_report.models.learner import Learner
 from roc_report.results.models import Model, Screen
 from roc_report.results.run import Results
-from roc_report.results.study import Notice
+from roc_report.results.study import Notice, Timeline
 from roc_report.stages import notices
 from roc_report.stages.analysis import Analysis
 from roc_report.stages.comparison import Pairing, compare
@@ -46,7 +47,7 @@ def _run(prepared: Prepared, workers: Workers, with_scores: bool) -> Analysis:
     jobs: list[Callable[[], Any]] = [
         partial(evaluate, learner, pairing.nested[learner.spec.name], prepared, spare, with_scores) for learner in queue
     ]
-    jobs.append(partial(provenance, prepared.file, prepared.used.data))
+    jobs.append(partial(provenance, prepared))
     *finished, origin = workers.map(lambda job: job(), jobs, "Judging the models")
     evaluated: list[Evaluated] = sorted(finished, key=lambda one: featured.index(one.learner))
     models = screened | {
@@ -74,11 +75,12 @@ def _run(prepared: Prepared, workers: Workers, with_scores: bool) -> Analysis:
         notes={str(section): note for section, note in config.notes.items()},
         provenance=origin,
         screens=screens,
+        timeline=_timeline(prepared, featured, workers),
         ranked_on=ranked_on,
     )
     return Analysis(
         results,
-        {profile.summary.name: profile.drawing for profile in profiles[:MOST_DRAWN]},
+        {profile.summary.name: profile.drawing for profile in profiles[:MOST_DRAWN] if profile.drawing},
         {one.model.name: one.drawings for one in evaluated if one.drawings},
         {one.model.name: one.scores for one in evaluated if one.scores},
     )
@@ -104,9 +106,19 @@ def _profile_jobs(evaluated: Sequence[Evaluated], division: Division) -> list[Ca
             elif column in one.learner.categories:
                 job = partial(profile_labels, column, division, one.model.levels)
             else:
-                job = partial(profile_numbers, column, division)
+                job = partial(profile_numbers, column, division, len(jobs) < MOST_DRAWN)
             jobs.setdefault(name_of(column), job)
     return list(jobs.values())
+
+
+def _timeline(prepared: Prepared, featured: Sequence[Learner], workers: Workers) -> Timeline | None:
+    if (periods := prepared.periods) is None:
+        return None
+    columns = {column: column in one.categories for one in featured for column in one.spec.columns}
+    drifts = workers.map(lambda column: periods.predictor_drift(column, columns[column]), list(columns))
+    return periods.timeline(
+        prepared.division.everyone, dict(zip(columns, drifts, strict=True)), prepared.file.config.confidence
+    )
 
 
 def _selection(screens: Sequence[Screen], division: Division) -> list[Notice]:

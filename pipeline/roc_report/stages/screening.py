@@ -25,6 +25,7 @@ from roc_report.stats.estimate import Undefined, finite
 from roc_report.stats.measures import measure
 from roc_report.stats.search import best_in_stack
 from roc_report.stats.table import ScoreTable, stack
+from roc_report.validation.schemes import TestSet
 from roc_report.validation.training import BATCH_CELLS, Trained
 from roc_report.workers import Workers
 
@@ -71,7 +72,7 @@ def _alone(learner: Predictor, division: Division, workers: Workers) -> Model:
     tested = division.schemes[0].predict(trained, workers) if test else None
     judged, scale = [trained.apparent, *filter(None, [tested])], trained.whole.fitted.scale
     choices = [worded(choice, scale, [each.ranking.table for each in judged]) for choice in trained.choices]
-    measurer = Measurer(learner.spec, scale, choices, None)
+    measurer = Measurer(learner.spec, scale, choices, division.unit)
     figures = [
         replace(
             ranking_figures(each.ranking, learner.spec.config.confidence),
@@ -81,7 +82,7 @@ def _alone(learner: Predictor, division: Division, workers: Workers) -> Model:
         )
         for each in judged
     ]
-    return model_record(learner, scale, *figures, on_test_set=tested is not None)
+    return model_record(learner, scale, *figures)
 
 
 def _together(batch: Sequence[Predictor], division: Division) -> list[Model]:
@@ -101,10 +102,10 @@ def _together(batch: Sequence[Predictor], division: Division) -> list[Model]:
     choices = [_choices(at, batch[0], stacks, scales) for at in range(len(batch[0].spec.cutoffs))]
     figures = [
         _figures(batch[0], tables, choices, basis)
-        for tables, basis in zip(stacks, ("apparent", "test-set"), strict=False)
+        for tables, basis in zip(stacks, ("apparent", TestSet.basis), strict=False)
     ]
     return [
-        model_record(learner, scale, apparent, *tested, on_test_set=any(tested))  # type: ignore[arg-type]
+        model_record(learner, scale, apparent, *tested)
         for learner, scale, apparent, *tested in zip(batch, scales, *figures, strict=True)
     ]
 

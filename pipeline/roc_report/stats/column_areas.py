@@ -56,4 +56,4 @@ class ColumnAreas:
     @staticmethod
     def _areas(won: Floats, sizes: Floats) -> Floats:
         """NaN for a column that lacks a class."""
-        return won / np.where(sizes.min(axis=0) > 1e-9, 2 * sizes.prod(axis=0), np.nan)  # type: ignore[no-any-return]
+        return won / np.where(sizes.min(axis=0) > 1e-9, 2 * sizes.prod(axis=0), np.nan)

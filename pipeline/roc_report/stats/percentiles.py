@@ -25,4 +25,4 @@ def percentiles(scores: Floats, cases: Cases, rows: Ints) -> Floats:
         return mid_ranks(scores[rows])
     knots = np.unique(np.r_[scores.min(), ordered, scores.max()])
     # Rounded, since fits that rank alike must give a tied score the same percentile.
-    return np.rint(np.interp(scores[rows], knots, mid_ranks(knots)) * 2.0**36) / 2.0**36  # type: ignore[no-any-return]
+    return np.rint(np.interp(scores[rows], knots, mid_ranks(knots)) * 2.0**36) / 2.0**36

@@ -82,7 +82,7 @@ class Partition:
 
 def default_repeats(cases: Cases) -> int:
     """Enough that the seed moves an AUC by about 0.005. A cluster counts as one case, but every row takes time."""
-    return min(math.ceil(2000 / cases.unit_count), math.ceil(20_000 / len(cases)), 20)
+    return min(math.ceil(2000 / cases.unit_count), math.ceil(20_000 / len(cases)), 10)
 
 
 def folds(cases: Cases, wanted: int, seed: int, repeats: int = 1) -> Partition | None:

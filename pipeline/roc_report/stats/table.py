@@ -76,6 +76,9 @@ class ScoreTable:
         """Only these cuts, the first and last among them. Each merged stretch takes its lowest score."""
         return ScoreTable(self.scores[positions[:-1]], self.fn[positions], self.tn[positions], self.is_whole)
 
+    def times(self, unit: float | None) -> "ScoreTable":
+        return self if unit is None else ScoreTable(self.scores, self.fn * unit, self.tn * unit, is_whole=False)
+
     def reversed(self) -> "ScoreTable":
         """The table of the negated scores."""
         above = self.confusion()

@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 
 from roc_report.models.cutoffs import Choice
+from roc_report.models.sample import Sample
 from roc_report.stats import splits
 from roc_report.stats.arrays import Floats
 from roc_report.stats.bootstrap import resampled_neighbors
@@ -50,7 +51,9 @@ def _refitted(trained: Trained, count: int, seed: int) -> dict[int, Floats]:
 def _with_scores_fixed(trained: Trained, count: int, seed: int) -> dict[int, Floats]:
     """A fit that is too slow to repeat so often has each resample moved by the error of its scores at the cut."""
     ranking, scale, found = trained.choosing, trained.whole.fitted.scale, {}
-    errors = _score_errors(trained, seed) if trained.learner.traits.fitted else np.zeros(len(trained.choices))
+    # Scores from out of the sample carry that error already.
+    is_exact = not trained.learner.traits.fitted or ranking is not trained.ranking
+    errors = np.zeros(len(trained.choices)) if is_exact else _score_errors(trained, seed)
     noise = np.random.default_rng(seed).standard_normal(count)
     for at, (choice, error) in enumerate(zip(trained.choices, errors, strict=True)):
         if rule := choice.spec.rule:
@@ -60,7 +63,7 @@ def _with_scores_fixed(trained: Trained, count: int, seed: int) -> dict[int, Flo
 
 
 def _score_errors(trained: Trained, seed: int) -> Floats:
-    """For each cutoff: the grouped jackknife's standard error of the score that calls as many cases positive.
+    """For each cutoff: the grouped jackknife's standard error of the cut that calls as many cases positive.
 
     Large data are thinned first, and the error is scaled back by the root of the share that was kept.
     """
@@ -68,11 +71,13 @@ def _score_errors(trained: Trained, seed: int) -> Floats:
     if len(sample) > 2 * JACKKNIFE_ROWS and (part := splits.holdout(sample.cases, JACKKNIFE_ROWS / len(sample), seed)):
         [_, kept] = part.splits
         share = kept.held_out(sample.cases).n / sample.cases.n
-        sample = type(sample)(sample.data, sample.row[kept.test], kept.held_out(sample.cases))
+        sample = Sample(sample.data, sample.row[kept.test], kept.held_out(sample.cases))
     if not (groups := splits.folds(sample.cases, JACKKNIFE_GROUPS, seed)):
         return np.zeros(len(trained.choices))
     refit = trained.refit if share == 1 else Trained.on(trained.learner, sample).refit
-    below = [1 - called.mean() for called in trained.apparent.calls]
-    refits = (refit(split.train(sample.cases)[None])[0] for split in groups.splits)
-    at_cuts = np.array([np.quantile(each.scores, below, method="closest_observation") for each in refits])
+    fitted = trained.whole.fitted
+    scores = fitted.score(sample)
+    above = np.clip([np.count_nonzero(~choice.cut.calls(scores)) for choice in trained.choices], 1, len(sample) - 1)
+    ordered = (np.sort(refit(split.train(sample.cases)[None])[0].scores) for split in groups.splits)
+    at_cuts = np.array([fitted.scale.midway(each[above - 1], each[above]) for each in ordered])
     return np.sqrt(share * (len(at_cuts) - 1) * at_cuts.var(axis=0))  # type: ignore[no-any-return]

@@ -41,6 +41,8 @@ class Ranking:
     """How many numbers were learnt anew for each fold."""
     fold: Ints | None = None
     """Each row's, where the AUC is a mean within folds."""
+    share: float = 1.0
+    """Of the weight of the cases that those numbers were learnt from."""
     _parts: "dict[Grouping, dict[int, tuple[Ints, Ranking]]]" = field(default_factory=dict, init=False)
 
     @classmethod
@@ -50,7 +52,8 @@ class Ranking:
     def within(self, rows: Ints) -> "Ranking":
         cases = self.cases[rows]
         table, level = tabulate(self.level[rows], cases)
-        return Ranking(replace(table, scores=self.table.scores[table.scores.astype(int)]), level, cases, self.degrees)
+        table = replace(table, scores=self.table.scores[table.scores.astype(int)])
+        return Ranking(table, level, cases, self.degrees, share=cases.weight_sum / self.cases.weight_sum)
 
     def parts(self, grouping: Grouping, sample: Sample) -> "dict[int, tuple[Ints, Ranking]]":
         if grouping not in self._parts:

@@ -103,7 +103,7 @@ class TestSet(Scheme):
     origin: str
     """Follows "test cases"."""
 
-    independent = True
+    independent, basis = True, "test-set"
 
     @property
     def judged(self) -> Sample:
@@ -117,9 +117,9 @@ class TestSet(Scheme):
             f"Models were judged on {test:,} test cases {self.origin} ({positives:,} positive); whatever was learnt "
             f"from data came from the {training:,} training cases alone."
         )
-        return Validation(self.kind, None, self.source, training, test, positives, 1, "test-set", summary, method)
+        return Validation(self.kind, None, self.source, training, test, positives, 1, self.basis, summary, method)
 
     def predict(self, trained: Trained, workers: Workers) -> Predictions | None:
         usable = trained.learner.usable(self.test)
         test = self.test.where(usable)
-        return replace(trained.predict(test, "test-set"), among=usable) if test.cases.has_both else None
+        return replace(trained.predict(test, self.basis), among=usable) if test.cases.has_both else None

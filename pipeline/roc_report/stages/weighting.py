@@ -1,0 +1,101 @@
+"""What each case stands for: its sampling weight, and under censoring those like it who were lost."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from roc_report.config.schema import Config, FollowUp
+from roc_report.errors import quoted, refuse
+from roc_report.models.sample import Sample
+from roc_report.results import study
+from roc_report.stats.arrays import Floats
+from roc_report.stats.cases import Cases
+from roc_report.stats.censoring import censoring_weights
+
+FEWEST_FOLLOWED = 20
+HEAVIEST_WEIGHT = 5
+
+
+def _times(sample: Sample, factor: Floats) -> Sample:
+    """With each case's sampling weight multiplied, less the rows that then have none."""
+    cases = sample.cases
+    sampling = factor if cases.sampling is None else factor * cases.sampling
+    weight = sampling if cases.frequency is None else sampling * np.rint(cases.frequency)
+    return Sample(sample.data, sample.row, Cases(cases.positive, weight, cases.cluster, sampling)).where(factor > 0)
+
+
+def with_design_weights(sample: Sample, column: str | None) -> Sample:
+    if column is None:
+        return sample
+    weights = sample.numbers(column)
+    sample.refuse_any(column, weights < 0, "which is no sampling weight. Give a number, 0 or more.")
+    # Whole numbers past 2**51 would not add up exactly, so the scale is taken off before anything is summed.
+    return _times(sample, np.nan_to_num(weights) / design_unit(sample, column))
+
+
+def design_unit(sample: Sample, column: str | None) -> float:
+    """The largest weight in the data."""
+    return 1.0 if column is None else float(np.fmax.reduce(sample.data.numbers(column), initial=0)) or 1.0
+
+
+def by_horizon(sample: Sample, follow_up: FollowUp | None) -> Sample:
+    """Positive becomes the event by the horizon. The censored stay, as negatives, until `uncensored` drops them."""
+    if follow_up is None:
+        return sample
+    times = sample.numbers(follow_up.time)
+    sample.refuse_any(follow_up.time, times < 0, "which is no length of follow-up. Give a number, 0 or more.")
+    return replace(sample, cases=replace(sample.cases, positive=sample.cases.positive & (times <= follow_up.horizon)))
+
+
+def uncensored(sample: Sample, follow_up: FollowUp | None, rows: str) -> Sample:
+    """The cases whose class at the horizon is known, weighted by the inverse of their chance of that."""
+    if follow_up is None:
+        return sample
+    times, horizon = sample.numbers(follow_up.time), follow_up.horizon
+    if not (sample.cases.positive.any() and (times > horizon).any()):
+        lack = "is followed beyond" if sample.cases.positive.any() else "has the event by"
+        raise refuse(
+            sample.data.place("follow_up", "horizon"),
+            f"none of the {rows} {lack} {horizon:g}, where {quoted(follow_up.time)} runs to {times.max():g}. "
+            "Choose a horizon with both, in that column's unit.",
+        )
+    return _times(sample, censoring_weights(times, sample.cases.positive, horizon, sample.cases.weight))
+
+
+def normalized(sample: Sample, mean: float) -> Sample:
+    """Rounded, so that no figure depends on the scale that the weights came in."""
+    if (sampling := sample.cases.sampling) is None:
+        return sample
+    plain = replace(sample, cases=Cases(sample.cases.positive, sample.cases.frequency, sample.cases.cluster))
+    return _times(plain, np.maximum(np.rint(sampling / mean * 2.0**36), 1) / 2.0**36)
+
+
+def follow_up_record(
+    config: Config, parts: list[tuple[Sample, Sample]]
+) -> tuple[study.FollowUp | None, list[study.Notice]]:
+    """`parts` are the training rows and the test set, each with and without the censored."""
+    if (plan := config.follow_up) is None:
+        return None, []
+    censored = sum(before.cases.n - after.cases.n for before, after in parts)
+    weights = [
+        after.cases.weight_sums[0] / before.cases.total(before.numbers(plan.time) > plan.horizon)
+        for before, after in parts
+    ]
+    followed = [after.cases.negatives for _, after in parts]
+    record = study.FollowUp(plan.time, plan.horizon, censored, sum(followed), max(weights))
+    doubts = [
+        (count, weight)
+        for count, weight in zip(followed, weights, strict=True)
+        if count < FEWEST_FOLLOWED or weight > HEAVIEST_WEIGHT
+    ]
+    notices = [
+        study.Notice(
+            "few_followed",
+            None,
+            f"Few cases are followed beyond {plan.horizon:g}: {count:,}, each of which must stand for {weight:.1f}. "
+            "The figures lean heavily on them. An earlier horizon would be sounder.",
+            serious=True,
+        )
+        for count, weight in doubts[-1:]
+    ]
+    return record, notices
