@@ -9,7 +9,7 @@ from scipy.stats import ks_2samp
 from sklearn.metrics import roc_auc_score
 
 import roc_report
-from studies import run, table
+from studies import ROOT, run, table
 
 MODELS = """\
     cutoffs: [99, youden, {min_sensitivity: 0.9}]
@@ -116,6 +116,20 @@ def test_no_verdict_is_not_shown_as_passed(command, folder, with_check):
         assert not re.search(r"\d passed", text)
 
 
+@pytest.mark.parametrize(
+    ("check", "more", "start"),
+    [
+        ("model: a, metric: auc", "", "The AUC of a"),
+        ("model: a, metric: ppv, cutoff: youden", "", "The cross-validated ppv"),
+        ("model: fit, metric: auc", "validation: none", "The apparent AUC"),
+        ("model: a, metric: auc", "validation: {holdout: 0.3}", "The test-set AUC"),
+    ],
+)
+def test_a_check_says_whose_figure_it_is(with_check, check, more, start):
+    with_check(f"{check}, at_least: 0.6", more)
+    assert roc_report.analyze("study.yaml").results.checks[0].text.startswith(start)
+
+
 def test_a_check_holds_the_validated_figure(with_check):
     with_check("model: fit, metric: auc, at_least: 0.5")
     found = roc_report.analyze("study.yaml").results
@@ -134,13 +148,15 @@ def test_a_check_holds_the_validated_figure(with_check):
 def test_figures_of_a_period_or_subgroup(part, rows):
     data = table(600, digits=4).assign(p=lambda t: expit(t.a - 2), site=np.resize(["x", "z"], 600))
     data["day"] = np.repeat(["2025-01-10", "2025-02-10", "2025-03-10"], 200)
-    metrics = ("gini", "ks", "observed_expected", "sensitivity", "n")
+    metrics = ("gini", "ks", "observed_expected", "accuracy", "n")
     checks = [{"model": "p", "metric": metric, "at_least": 0.3, **part} for metric in metrics]
     settings = {"subgroups": ["site"], "time": {"column": "day", "by": "month"}, "checks": checks}
     found, own = run(data, {"probability": "p", "cutoffs": 0.2}, **settings), data.query(rows)
     ill, well = own.p[own.y == 1], own.p[own.y == 0]
     expected = 2 * roc_auc_score(own.y, own.p) - 1, ks_2samp(ill, well).statistic, own.y.sum() / own.p.sum()
-    assert [check.value for check in found.checks] == pytest.approx([*expected, (ill > 0.2).mean(), len(own)])
+    assert [check.value for check in found.checks] == pytest.approx(
+        [*expected, ((own.p > 0.2) == own.y).mean(), len(own)]
+    )
 
 
 def test_drift_is_judged_before_the_outcomes_are_in():
@@ -150,6 +166,7 @@ def test_drift_is_judged_before_the_outcomes_are_in():
     checks = [
         {"model": "a", "metric": "psi", "period": "latest", "at_most": 0.25},
         {"model": "a", "metric": "psi", "period": "2025-02", "at_most": 0.25},
+        {"model": "a", "metric": "psi", "period": "2025-01", "at_most": 0.25},
         {"model": "a", "metric": "auc", "period": "latest", "at_least": 0.7},
         {"model": "a", "metric": "auc", "period": "latest_complete", "at_least": 0.7},
     ]
@@ -157,6 +174,18 @@ def test_drift_is_judged_before_the_outcomes_are_in():
     assert [(check.period[-2:], check.passed) for check in found.checks] == [
         ("03", False),
         ("02", True),
+        ("01", None),
         ("03", None),
         ("02", True),
     ]
+
+
+def test_the_monitoring_example_waits_for_decembers_outcomes():
+    found = roc_report.analyze(ROOT / "configs/monitoring.yaml").results
+    assert [(check.period, check.passed) for check in found.checks] == [
+        ("2025-12", True),
+        ("2025-11", True),
+        ("2025-12", None),
+        (None, True),
+    ]
+    assert "invented" in found.title

@@ -40,7 +40,8 @@ def _judge(entry: CheckEntry, results: Results, earlier: Sequence[Results]) -> C
     passed: bool | None = value is not None and floor <= value <= ceiling
     shown = _shown(value, floor, ceiling)
     doubt = _doubt(entry, results, part, apparent) or (baseline.words if passed and baseline.value is None else "")
-    text = f"The {_subject(entry, rule, part, apparent)} is {shown}; required: {required}."
+    subject = _subject(entry, rule, part, _basis(entry, rule, model, apparent))
+    text = f"The {subject} is {shown}; required: {required}."
     return Check(
         model.name,
         entry.metric,
@@ -152,8 +153,13 @@ def _doubt(entry: CheckEntry, results: Results, part: Part | None, apparent: boo
         return "none of the judged cases belong there"
     if not _has_enough(entry, results):
         return f"it rests on {part.positive:,} positive cases, and min_positives is {entry.min_positives}"
+    if entry.metric == "psi" and isinstance(part, Period):
+        references = (
+            [period.name for period in results.timeline.periods if period.reference] if results.timeline else []
+        )
+        return "PSI is measured against that same period" if references == [part.name] else ""
     if entry.metric == "psi":
-        lacking = not entry.period and _value(entry, None, results) is None
+        lacking = _value(entry, None, results) is None
         return "no earlier run holds enough scores to compare with" if lacking else ""
     if entry.metric != "n" and not part.n:
         return "no outcome is known yet"
@@ -171,9 +177,15 @@ def _shown(value: float | None, floor: float, ceiling: float) -> str:
     return next(text for text in texts if (floor <= float(text) <= ceiling) == (floor <= value <= ceiling))
 
 
-def _subject(entry: CheckEntry, rule: str | None, part: Part | None, apparent: bool) -> str:
-    # These are the same on either basis.
-    basis = "" if entry.metric in ("threshold", "psi", "n") else "apparent " if apparent else "validated "
+def _basis(entry: CheckEntry, rule: str | None, model: Model, apparent: bool) -> str:
+    """Folds validate only what was learnt here: a fit, a direction or a cutoff."""
+    learnt = model.learns_scores or any(each.chosen and each.rule == rule for each in model.lead.cutoffs)
+    if entry.metric in ("threshold", "psi", "n") or not (learnt or (model.on_test_set and not apparent)):
+        return ""
+    return "apparent " if apparent else f"{model.lead.basis} "
+
+
+def _subject(entry: CheckEntry, rule: str | None, part: Part | None, basis: str) -> str:
     figure = entry.figure.label + (f" at the cutoff {rule}" if rule else "")
     where = getattr(part, "name", entry.subgroup or (entry.period and f"the {entry.period.replace('_', ' ')} period"))
     scope = f" in {where}" if where else " against the last run" * (entry.metric == "psi")
