@@ -16,7 +16,7 @@ DESIGN = np.array([np.ones(80), X / 4, Z])
 
 
 def regression(x, cases):
-    return Regression(x, cases, [slice(0, len(cases))])
+    return Regression(x, cases)
 
 
 @pytest.mark.parametrize("most_products", [0, 10**6])

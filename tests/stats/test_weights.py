@@ -11,7 +11,7 @@ from roc_report.stats.cases import Cases
 from roc_report.stats.comparisons import auc_difference, mcnemar
 from roc_report.stats.confusion import tally
 from roc_report.stats.firth import firth
-from roc_report.stats.logistic import Regression, maximum_likelihood, spread
+from roc_report.stats.logistic import Regression, covariance, maximum_likelihood
 from roc_report.stats.measures import measure
 from roc_report.stats.rules import Rule
 from roc_report.stats.table import stack, tabulate
@@ -26,7 +26,7 @@ def sample(seed, size=60):
 
 
 def regression(scores, cases):
-    return Regression(np.array([np.ones(len(scores)), scores / 8]), cases, [slice(0, len(scores))])
+    return Regression(np.array([np.ones(len(scores)), scores / 8]), cases)
 
 
 def figures(scores, cases):
@@ -48,11 +48,11 @@ def figures(scores, cases):
         auc.chance_p(table, level, cases),
         curves.average_precision(table),
         curves.partial_area(table, "sensitivity", 0.8, 1),
-        curves.precision_recall_curve([table])[1],
+        curves.precision_recall_curve(table)[1],
         *(table.neighbors(position) for rule in RULES for position in search.best_positions(rule, table)),
         mcnemar(scores > 1, scores < -1, cases),
         beta,
-        spread(problem, beta, problem.sums(beta).information).covariance.ravel(),
+        covariance(problem, beta, problem.sums(beta).information).ravel(),
         [limit or 0 for each in estimates for limit in (each.value, each.low, each.high)],
     ]
 
@@ -141,11 +141,11 @@ def test_sampling_weights_give_the_figures_of_survey(clustered, errors, brier_se
     """From svyglm, svymean, svyratio and svyciprop's beta method, which also shrinks n for its degrees of freedom."""
     i, x, z, positive = oracles.invented_cohort()
     cases = Cases(positive, None, (i - 1) // 4 if clustered else None, (1 + i * 7 % 5 + 2 * (x > 0)) / 4)
-    problem = Regression(np.array([np.ones(80), x / 4, z]), cases, [slice(0, 80)])
+    problem = Regression(np.array([np.ones(80), x / 4, z]), cases)
     beta = maximum_likelihood(problem).beta
-    covariance = spread(problem, beta, problem.sums(beta).information).covariance
+    found = covariance(problem, beta, problem.sums(beta).information)
     assert beta / [1, 4, 1] == pytest.approx([-0.555425017, 0.912766392, 0.567298196])
-    assert np.sqrt(covariance.diagonal()) / [1, 4, 1] == pytest.approx(errors, rel=1e-5)
+    assert np.sqrt(found.diagonal()) / [1, 4, 1] == pytest.approx(errors, rel=1e-5)
     brier, ratio = calibration.brier(x, cases, 0.95), calibration.observed_over_expected(x, cases, 0.95)
     assert (brier.high - brier.value) / 1.959964 == pytest.approx(brier_se)
     assert ratio.value == pytest.approx(0.813812731)

@@ -16,7 +16,7 @@ from roc_report.stats.distributions import chi_square_p
 from roc_report.stats.estimate import ChiSquare
 from roc_report.stats.firth import firth
 from roc_report.stats.fit_tests import jackknife_covariance, joint_test
-from roc_report.stats.logistic import Regression, Solution, Sums, maximum_likelihood, spread
+from roc_report.stats.logistic import Regression, Solution, Sums, covariance, maximum_likelihood
 
 QUICK_CELLS = 20_000
 
@@ -66,9 +66,8 @@ class Solved:
 
     @classmethod
     def of(cls, x: Floats, sample: Sample, penalized: bool = False) -> "Solved":
-        everyone = [slice(0, len(sample))]
-        basis = condition(x, everyone)
-        ordinary = maximum_likelihood(problem := Regression(basis.x, sample.cases, everyone))
+        basis = condition(x)
+        ordinary = maximum_likelihood(problem := Regression(basis.x, sample.cases))
         start = None if ordinary.separated else ordinary.beta
         return cls(sample, basis, problem, ordinary, firth(problem, start) if penalized or start is None else ordinary)
 
@@ -78,7 +77,7 @@ class Solved:
 
     @cached_property
     def covariance(self) -> Floats:
-        return spread(self.problem, self.solution.beta, self.sums.information).covariance
+        return covariance(self.problem, self.solution.beta, self.sums.information)
 
     @cached_property
     def _jackknife(self) -> Floats:
@@ -109,13 +108,13 @@ class LogisticFit(LinearModel):
     def test_against(self, smaller: Learner) -> ChiSquare | None:
         """The likelihood-ratio test. Clusters and weights have no likelihood, so there the added terms' own is used."""
         assert self.solved
-        sample, x, spans = self.solved.sample, self.solved.basis.x, self.solved.problem.spans
-        inner = condition(smaller.regressors(sample), spans).x
+        sample, x = self.solved.sample, self.solved.basis.x
+        inner = condition(smaller.regressors(sample)).x
         if (df := len(x) - len(inner)) < 1:
             return None
         if not sample.cases.is_simple:
             # The directions of this fit's coefficients that the smaller model cannot reach.
             return self.solved.wald_test(np.linalg.svd(np.linalg.solve(x @ x.T, x @ inner.T))[0][:, -df:].T)
-        deviance = maximum_likelihood(Regression(inner, sample.cases, spans)).deviance
+        deviance = maximum_likelihood(Regression(inner, sample.cases)).deviance
         statistic = max(deviance - self.solved.ordinary.deviance, 0)
         return ChiSquare(statistic, df, chi_square_p(statistic, df))

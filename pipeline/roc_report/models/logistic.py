@@ -81,7 +81,7 @@ class Logistic(TermLearner):
 
         def refit_of(beta: Floats, is_firth: bool = False) -> Refit:
             coefficients = solved.coefficients(beta, len(fitted.coefficients))
-            scores = log_odds(x, beta, solved.problem.spans)
+            scores = log_odds(x, beta)
             return Refit(replace(fitted, coefficients=coefficients, is_firth=is_firth, solved=None), scores)
 
         def one(weight: Floats) -> Refit:
@@ -150,5 +150,5 @@ def _training_sums(solved: Solved, training: Regression, whole: Sums) -> Sums:
     rows = np.flatnonzero(removed)
     if removed[rows].min(initial=0) < 0 or 2 * len(rows) > len(cases):
         return training.sums(solved.solution.beta)
-    fold = Regression(training.x.take(rows, axis=1), replace(cases[rows], weight=removed[rows]), [slice(0, len(rows))])
+    fold = Regression(training.x.take(rows, axis=1), replace(cases[rows], weight=removed[rows]))
     return Sums._make(map(operator.sub, whole, fold.sums(solved.solution.beta)))

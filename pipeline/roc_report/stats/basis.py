@@ -1,11 +1,10 @@
 """A design matrix made safe to fit, whatever the scale and offset of its columns, less those that add nothing."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.arrays import Floats
 from roc_report.stats.cases import ROUNDING
 from roc_report.stats.logistic import blocks, solve
 from roc_report.stats.table import quantiles
@@ -24,9 +23,8 @@ class Basis(NamedTuple):
     """Turns coefficients of `x` into coefficients of the kept raw columns."""
 
 
-def condition(x: Floats, training: Sequence[slice], weight: Floats | None = None) -> Basis:
-    """Works in place on raw columns, one to a row of `x`, whose first row is all ones. Weightless cases are ignored."""
-    present = None if weight is None or weight.all() else weight > 0
+def condition(x: Floats) -> Basis:
+    """Works in place on raw columns, one to a row of `x`, whose first row is all ones."""
     to_raw = np.eye(len(x))
     noise = np.zeros(len(x))
 
@@ -41,33 +39,24 @@ def condition(x: Floats, training: Sequence[slice], weight: Floats | None = None
         x[j] -= center
         to_raw[0, j] = -center
         noise[j] = 1e-14 * abs(center) / rescale(j)
-    kept, products = list(range(len(x))), gram(x, training, present)
+    kept, products = list(range(len(x))), x @ x.T
     while weak := dependent(products[np.ix_(kept, kept)], 1e-6):
         # Products lose half the digits, so judge a nearly dependent column by its actual remainder.
         j, earlier = kept[weak[0]], kept[: weak[0]]
         floor = 1e-9 * np.sqrt(products[j, j] / products[0, 0]) + noise[j]
         for _ in range(2):
-            overlap = sum(x[earlier, rows] @ _among(x[j], rows, present) for rows in blocks(training))
-            shares = solve(products[np.ix_(earlier, earlier)], np.asarray(overlap))
+            overlap = (x @ x[j])[earlier]
+            shares = solve(products[np.ix_(earlier, earlier)], overlap)
             for i, share in zip(earlier, shares, strict=True):
                 x[j] -= share * x[i]
             to_raw[:, j] -= to_raw[:, earlier] @ shares
             floor += np.abs(shares) @ noise[earlier]
-        if np.sqrt(gram(x[j : j + 1], training, present)[0, 0] / products[0, 0]) <= floor:
+        if np.sqrt(x[j] @ x[j] / products[0, 0]) <= floor:
             kept.remove(j)
         else:
             noise[j] /= rescale(j)
-            products = gram(x, training, present)
+            products = x @ x.T
     return Basis(x if len(kept) == len(x) else x[kept], kept, to_raw[np.ix_(kept, kept)])
-
-
-def gram(x: Floats, spans: Sequence[slice], present: Flags | None = None) -> Floats:
-    parts = (_among(x, rows, present) for rows in blocks(spans))
-    return sum((part @ part.T for part in parts), np.zeros((len(x), len(x))))
-
-
-def _among(x: Floats, rows: slice, present: Flags | None) -> Floats:
-    return x[..., rows] if present is None else x[..., rows] * present[rows]
 
 
 def dependent(products: Floats, tolerance: float) -> list[int]:
@@ -81,15 +70,14 @@ def dependent(products: Floats, tolerance: float) -> list[int]:
     return found
 
 
-def log_odds(x: Floats, beta: Floats, spans: Sequence[slice]) -> Floats:
-    """Of the cases in `spans`, column by column: a matrix product may round two equal rows differently."""
-    result, done = np.empty(sum(span.stop - span.start for span in spans)), 0
-    for rows in blocks(spans):
-        part = np.full(rows.stop - rows.start, beta[0])
+def log_odds(x: Floats, beta: Floats) -> Floats:
+    """Column by column: a matrix product may round two equal rows differently."""
+    result = np.full(x.shape[1], beta[0])
+    for rows in blocks(len(result)):
+        part = result[rows]
         for column, coefficient in zip(x[1:, rows], beta[1:], strict=True):
             part += coefficient * column
-        result[done : done + len(part)] = on_grid(part)
-        done += len(part)
+        part[:] = on_grid(part)
     return result
 
 

@@ -9,7 +9,7 @@ from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import tally_bins
 from roc_report.stats.distributions import normal_limit, wilson
 from roc_report.stats.estimate import Estimate, Measured, Undefined, finite
-from roc_report.stats.logistic import Regression, maximum_likelihood, spread
+from roc_report.stats.logistic import Regression, covariance, maximum_likelihood
 from roc_report.stats.measures import measure
 from roc_report.stats.metrics import METRICS
 from roc_report.stats.table import ScoreTable
@@ -61,21 +61,20 @@ def intercept_and_slope(log_odds: Floats, cases: Cases, confidence: float) -> tu
     if not cases.has_both:
         undefined = Undefined(reason="a class has no probability strictly between 0 and 1")
         return undefined, undefined
-    everyone = [slice(0, len(cases))]
     reach = float(np.abs(log_odds).max()) or 1.0
     x = np.ones((2, len(cases)))
     np.divide(log_odds, reach, out=x[1])
-    intercept = _last_coefficient(Regression(x[:1], cases, everyone, log_odds), np.zeros(1), 1, confidence)
+    intercept = _last_coefficient(Regression(x[:1], cases, log_odds), np.zeros(1), 1, confidence)
     if np.ptp(log_odds) < 1e-9:
         return intercept, Undefined(reason="every case has the same probability")
-    return intercept, _last_coefficient(Regression(x, cases, everyone), np.array([0, reach]), reach, confidence)
+    return intercept, _last_coefficient(Regression(x, cases), np.array([0, reach]), reach, confidence)
 
 
 def _last_coefficient(problem: Regression, start: Floats, unit: float, confidence: float) -> Estimate:
     solution = maximum_likelihood(problem, start)
     if solution.separated:
         return Undefined(reason="the probabilities separate the classes")
-    variance = spread(problem, solution.beta, problem.sums(solution.beta).information).covariance[-1, -1]
+    variance = covariance(problem, solution.beta, problem.sums(solution.beta).information)[-1, -1]
     value, se = float(solution.beta[-1]) / unit, np.sqrt(variance) / unit if variance > 1e-24 else np.nan
     margin = normal_limit(confidence) * se
     return Measured(value, finite(value - margin), finite(value + margin), finite(se))

@@ -142,7 +142,7 @@ def _point(problem: Regression, beta: Floats) -> _Point:
 def _derivatives(problem: Regression, at: _Point, inverse: Floats | None = None) -> tuple[Floats, Floats]:
     """The gradient, and the inverse curvature unless one is given. Once whitened, the curvature is never singular."""
     gradient, curvature = at.sums.gradient.copy(), np.eye(len(at.root))
-    for rows in blocks(problem.spans):
+    for rows in blocks(problem.size):
         x, cases, residuals = problem.x[:, rows], problem.cases[rows], problem.residuals(at.beta, rows)
         whitened = _whitened(at.root, x)
         leverage = cases.weighted(residuals.variance) * np.einsum("ij,ij->j", whitened, whitened)

@@ -64,17 +64,13 @@ def jackknife_covariance(problem: Regression, beta: Floats, information: Floats)
         whitening = np.linalg.inv(np.linalg.cholesky(information))
     except np.linalg.LinAlgError:
         return np.full_like(information, np.nan)
-    shifts, units = _deletions(problem, beta, whitening), problem.cases[problem.rows].unit_count
+    shifts, units = _deletions(problem, beta, whitening), problem.cases.unit_count
     return whitening.T @ (shifts @ shifts.T) @ whitening * (1 - 1 / units if units > 1 else np.nan)
 
 
 def _deletions(problem: Regression, beta: Floats, whitening: Floats) -> Floats:
     """How far the whitened coefficients move, by one Newton step, when each cluster or case is left out."""
-    x, cases, residuals = (
-        whitening @ problem.x[:, problem.rows],
-        problem.cases[problem.rows],
-        problem.residuals(beta, problem.rows),
-    )
+    x, cases, residuals = whitening @ problem.x, problem.cases, problem.residuals(beta)
     if cases.cluster is not None and cases.unit_count <= MOST_DELETED:
         scores, scaled = x * cases.weighted(residuals.response), x * np.sqrt(cases.weighted(residuals.variance))
         order = cases.cluster.argsort()

@@ -1,34 +1,27 @@
 """Logistic regression by Newton's method, summed in cache-sized blocks, with an exact test for separation."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats, Ints
+from roc_report.stats.arrays import Floats
 from roc_report.stats.cases import Cases
 
 BLOCK = 1 << 14
 MOST_STEPS = 200
 
 
-def blocks(spans: Sequence[slice]) -> Iterator[slice]:
-    for span in spans:
-        for start in range(span.start, span.stop, BLOCK):
-            yield slice(start, min(start + BLOCK, span.stop))
+def blocks(size: int) -> Iterator[slice]:
+    return (slice(start, start + BLOCK) for start in range(0, size, BLOCK))
 
 
 class Sums(NamedTuple):
     deviance: float
     gradient: Floats
     information: Floats
-
-
-def added(parts: Sequence[Sums]) -> Sums:
-    return Sums._make(map(sum, zip(*parts, strict=True)))
 
 
 class Residuals(NamedTuple):
@@ -54,19 +47,13 @@ class Regression:
     x: Floats
     """One row for each coefficient, the intercept's first, and no entry beyond ±1."""
     cases: Cases
-    spans: Sequence[slice]
-    """The cases to fit."""
     offset: Floats | None = None
 
     @property
     def size(self) -> int:
-        return sum(span.stop - span.start for span in self.spans)
+        return len(self.cases)
 
-    @cached_property
-    def rows(self) -> slice | Ints:
-        return self.spans[0] if len(self.spans) == 1 else np.r_[tuple(self.spans)]
-
-    def residuals(self, beta: Floats, rows: slice | Ints) -> Residuals:
+    def residuals(self, beta: Floats, rows: slice = slice(None)) -> Residuals:
         log_odds = beta @ self.x[:, rows]
         if self.offset is not None:
             log_odds += self.offset[rows]
@@ -82,12 +69,12 @@ class Regression:
         weight = self.cases.weight
         return max(
             float(np.abs(step @ self.x[:, rows]).max(where=True if weight is None else weight[rows] > 0, initial=0))
-            for rows in blocks(self.spans)
+            for rows in blocks(self.size)
         )
 
     def sums(self, beta: Floats) -> Sums:
         deviance, gradient, information = 0.0, np.zeros(len(beta)), np.zeros((len(beta), len(beta)))
-        for rows in blocks(self.spans):
+        for rows in blocks(self.size):
             x, cases, residuals = self.x[:, rows], self.cases[rows], self.residuals(beta, rows)
             deviance += residuals.deviance(cases)
             gradient += x @ cases.weighted(residuals.response)
@@ -128,14 +115,14 @@ def maximum_likelihood(problem: Regression, start: Floats | None = None, sums: S
 def _subsample_fit(problem: Regression) -> Floats | None:
     picked, weights = [], []
     for wanted in (False, True):
-        rows = np.concatenate([s.start + np.flatnonzero(problem.cases.positive[s] == wanted) for s in problem.spans])
+        rows = np.flatnonzero(problem.cases.positive == wanted)
         stride = len(rows) // (2 * BLOCK) + 1
         picked.append(rows[::stride])
         weights.append(problem.cases[picked[-1]].weighted(np.full(len(picked[-1]), float(stride))))
     rows = np.concatenate(picked)
     cases = Cases(problem.cases.positive[rows], np.concatenate(weights))
     offset = None if problem.offset is None else problem.offset[rows]
-    solution = maximum_likelihood(Regression(problem.x.take(rows, axis=1), cases, [slice(0, len(rows))], offset))
+    solution = maximum_likelihood(Regression(problem.x.take(rows, axis=1), cases, offset))
     return None if solution.separated else solution.beta
 
 
@@ -177,28 +164,19 @@ def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> S
     return Solution(beta, sums.deviance, most_steps, True)
 
 
-class Spread(NamedTuple):
-    covariance: Floats
+def covariance(problem: Regression, beta: Floats, information: Floats) -> Floats:
     """The inverse information or, with clusters or sampling weights, the sandwich. NaN with no information left."""
-    design_df: float
-    """The sum of the coefficients' design effects: their number, in a simple random sample."""
-
-
-def spread(problem: Regression, beta: Floats, information: Floats) -> Spread:
     try:
         inverse = solve(information, np.eye(len(beta)))
     except np.linalg.LinAlgError:
-        return Spread(np.full_like(information, np.nan), len(beta))
-    if problem.cases.is_simple:
-        return Spread(inverse, len(beta))
-    scatter = _score_covariance(problem, beta)
-    return Spread(inverse @ scatter @ inverse, float(np.trace(inverse @ scatter)))
+        return np.full_like(information, np.nan)
+    return inverse if problem.cases.is_simple else inverse @ _score_covariance(problem, beta) @ inverse
 
 
 def _score_covariance(problem: Regression, beta: Floats) -> Floats:
-    cases = problem.cases[problem.rows]
-    response = np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.spans)])
-    columns = (cases.centered(column[problem.rows] * response) for column in problem.x)
+    cases = problem.cases
+    response = np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.size)])
+    columns = (cases.centered(column * response) for column in problem.x)
     if cases.cluster is None:
         assert cases.squares is not None
         scores: Any = np.fromiter(columns, np.dtype((np.float64, len(cases))), len(beta))
