@@ -282,9 +282,9 @@ def thresholds(rng, sizes, settings):
 
 
 def learners(rng, kind, settings, missing=0.0):
-    """100 cases are cross-validated, and 3,000 more give the truth."""
+    """100 cases are cross-validated once, for speed, and 3,000 more give the truth."""
     positive, split = np.r_[classes(40, 60), classes(1500, 1500)], np.repeat(["train", "test"], [100, 3000])
-    validation = {"split_column": "split", "test": "test", "folds": 10}
+    validation = {"split_column": "split", "test": "test", "folds": 10, "repeats": 1}
     for auc in (0.5, 0.8):
         columns = normal_markers(rng, positive, "x", 10, 0.5) | normal_markers(rng, positive, "x", 3, auc)
         columns = {name: np.where(rng.random(3100) < missing, np.nan, values) for name, values in columns.items()}
@@ -355,7 +355,7 @@ PARTS = {
     ),
     "penalized": Part(
         learners,
-        60,
+        150,
         {
             "ridge": ("logistic", {"penalty": "ridge"}),
             "lasso": ("logistic", {"penalty": "lasso"}),
@@ -363,5 +363,5 @@ PARTS = {
             "regression": ("logistic", {"impute": "regression"}, 0.2),
         },
     ),
-    "trees": Part(learners, 40, {"forest": ("forest", {}), "boosting": ("boosting", {})}),
+    "trees": Part(learners, 80, {"forest": ("forest", {}), "boosting": ("boosting", {})}),
 }
