@@ -127,7 +127,7 @@ def test_follow_up_says_who_was_censored(text_of):
     data = table(200).assign(days=np.resize([10, 50, 200, 300, 400, 500, 600], 200))
     censored = sum((data.y == 0) & (data.days < 100))
     text = text_of(analyze(data, {"predictor": "a"}, follow_up={"time": "days", "horizon": 100}), "data")
-    assert f"{censored} were censored before it" in text
+    assert f"{censored} were censored before the horizon" in text
     assert "competing events are not allowed for" in text
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from roc_report.config.sections import SECTIONS
+from roc_report.report.digits import exact_text
 from roc_report.report.palette import COLORS, Pen, nth_pen
 from roc_report.results.figures import Cutoff, Figures
 from roc_report.results.models import Model
@@ -120,6 +121,10 @@ class Outline:
         """The classes' names in tables and charts."""
         self.positive_word, self.negative_word = names if wordy else ("positive", "negative")
         """As in "the 212 Malignant cases", which would not read with a class called 1."""
+        if study.follow_up:
+            by = f"by {exact_text(study.follow_up.horizon)}"
+            self.positive, self.negative = f"{self.positive} {by}", f"No event {by}"
+            self.positive_word, self.negative_word = "positive", "negative"
 
     def pen(self, model: Model) -> Pen:
         return self._pens[model.name]

@@ -95,9 +95,9 @@ def new_data(outline: Outline) -> str:
     model, plan = outline.ranked[0], outline.study.validation
     source = {
         "external": f"The test set came from a separate source, {plan.source}.",
-        "test_from": "The test set is a later period of the same data, so it does not show how it does elsewhere.",
+        "test_from": "The test set is a later period of the same data, and cannot show how the model does elsewhere.",
     }.get(plan.kind, "All cases come from one data set, so these figures do not show how it does elsewhere.")
-    if len(auc_bases(model)) < 2 or not model.traits.ranks or model.traits.flexible:
+    if len(auc_bases(model)) < 2 or not model.learns_scores or model.traits.flexible:
         return source
     aucs = index_text(model.lead.auc.value), index_text(model.apparent.auc.value)
     return f"Its {auc_name(model)} is {aucs[0]}, and its apparent one {aucs[1]}. {source}"

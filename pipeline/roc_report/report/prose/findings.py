@@ -23,7 +23,7 @@ def chi_square(test: ChiSquare) -> str:
 
 
 def data_line(outline: Outline) -> str:
-    rows, validation = outline.results.rows, outline.study.validation
+    rows, study, validation = outline.results.rows, outline.study, outline.study.validation
     clusters = f" in {counted(rows.clusters, 'cluster')}" if rows.clusters else ""
     defined = "" if outline.positive_word == outline.positive else f"{outline.positive}; "
     if outline.validated:
@@ -32,10 +32,11 @@ def data_line(outline: Outline) -> str:
         judged = f"Chosen cutoffs are checked by {validation.folds}-fold cross-validation."
     else:
         judged = "Not validated on other cases." if outline.any_learnt else "No fit or cutoff was learnt from them."
+    share = share_text(rows.prevalence) + " when weighted" * outline.weighted
+    censored = f", leaving out {study.follow_up.censored:,} censored before the horizon" if study.follow_up else ""
     return (
-        f"{counted(rows.used, 'case')}{clusters} from {outline.results.provenance.data}: {rows.positive:,} "
-        f"{outline.positive_word} ({defined}{share_text(rows.prevalence)}) and {rows.negative:,} "
-        f"{outline.negative_word}. {judged}"
+        f"{counted(rows.used, 'case')}{clusters} from {outline.results.provenance.data}{censored}: {rows.positive:,} "
+        f"{outline.positive_word} ({defined}{share}) and {rows.negative:,} {outline.negative_word}. {judged}"
     )
 
 
@@ -46,11 +47,16 @@ def classes(outline: Outline) -> str:
         listed = joined(f"“{label}”" for label in labels)
         return listed if [name] == labels else f"{name} (recorded as {listed})"
 
+    positive = described(study.positive_name, study.positive_labels)
+    negative = described(study.negative_name, study.negative_labels)
+    if study.follow_up:
+        positive += f" by the horizon, {study.follow_up.time} = {exact_text(study.follow_up.horizon)}"
+        negative = "everyone followed past the horizon without it"
     return (
-        f"The outcome is {study.outcome}. The positive class, the one to detect, is "
-        f"{described(study.positive_name, study.positive_labels)}, with {counted(rows.positive, 'case')}. The negative "
-        f"class is {described(study.negative_name, study.negative_labels)}, with {rows.negative:,}. The prevalence, "
-        f"the share of cases that are positive, is {share_text(rows.prevalence)}{_by_part(outline)}."
+        f"The outcome is {study.outcome}. The positive class, the one to detect, is {positive}, with "
+        f"{counted(rows.positive, 'case')}. The negative class is {negative}, with {rows.negative:,}. The prevalence, "
+        f"the {'weighted ' * outline.weighted}share of cases that are positive, is {share_text(rows.prevalence)}"
+        f"{_by_part(outline)}."
     )
 
 
@@ -62,9 +68,9 @@ def weights(outline: Outline) -> str:
         )
     if follow_up := study.follow_up:
         parts.append(
-            f"Positive means the event by {follow_up.time} = {exact_text(follow_up.horizon)}. "
-            f"{counted(follow_up.followed, 'case')} reached that horizon without it, and {follow_up.censored:,} were "
-            "censored before it. The others are weighted up to stand for those, by at most "
+            f"Of the cases read, {follow_up.censored:,} were censored before the horizon, so their class is unknown. "
+            "The others "
+            "are weighted up to stand for them, by at most "
             f"{number_text(follow_up.largest_weight)} times. That assumes that censoring is unrelated to risk; "
             "competing events are not allowed for."
         )
@@ -75,7 +81,7 @@ def weights(outline: Outline) -> str:
 
 def _by_part(outline: Outline) -> str:
     plan = outline.study.validation
-    if not (plan.training and plan.test and plan.test_positive):
+    if outline.weighted or not (plan.training and plan.test and plan.test_positive):
         return ""
     training = (outline.results.rows.positive - plan.test_positive) / plan.training
     return f": {share_text(training)} in training and {share_text(plan.test_positive / plan.test)} in the test set"
@@ -88,7 +94,8 @@ def meaning(outline: Outline, model: Model) -> str:
     basis = f" ({figures.basis} counts)" * bool(cutoff_bases(model, figures.cutoffs.index(cutoff))[0].basis)
     positives, negatives = cutoff.tp + cutoff.fn, cutoff.tn + cutoff.fp
     return (
-        f"Of {counted(positives, f'{outline.positive_word} case')}, “{cutoff.call}” finds {count_text(cutoff.tp)} and "
+        f"{'In sums of weights: of' if outline.weighted else 'Of'} "
+        f"{counted(positives, f'{outline.positive_word} case')}, “{cutoff.call}” finds {count_text(cutoff.tp)} and "
         f"misses {count_text(cutoff.fn)}; of {counted(negatives, f'{outline.negative_word} one')}, it clears "
         f"{count_text(cutoff.tn)} and wrongly flags {count_text(cutoff.fp)}{basis}."
     )
