@@ -183,6 +183,7 @@ PASSED_OVER = {
     "surnames": [f"name{chr(97 + at // 6)}" for at in range(N)],
     "one subject's remark": ["none"] * (N - 3) + ["lives at 3 Elm Road"] * 3,
     "tickets": [f"PC {at}" if at % 4 == 0 else str(at * 37) for at in range(N)],
+    "nothing": [np.nan],
     "lists": pd.Series([[at] for at in range(N)]),
 }
 USED = {

@@ -32,7 +32,11 @@ class Column:
             self._take(Parsed(arrow.to_numpy(cells, np.float64, np.nan), cells, [], []))
         elif arrow.is_string(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
             # Through text: widened directly, a stored 0.1 would be 0.10000000149, and so above a cutoff of 0.1.
-            self._take(parse_plain(cells.cast(pa.string()), self.rules.notation, rules.markers.texts))
+            self._take(
+                parse_plain(
+                    cells if kind == pa.string() else cells.cast(pa.string()), self.rules.notation, rules.markers.texts
+                )
+            )
         if self._plain is None and arrow.is_text(kind) and len(cells[:200].unique()) <= limits.CATEGORY_LEVELS:
             # A byte for each row, in place of its text.
             self.cells = pa.DictionaryArray.from_arrays(arrow.from_numpy(self.levels.codes), self.levels.shown)
@@ -52,7 +56,7 @@ class Column:
             self._plain, values.flags.writeable = values, False
             # The text takes much memory, and only labels need it. Measurements with many values will not be labels.
             as_typed = rules.exact or rules.apart or rules.names_subjects or largest >= EXACT_INTEGERS
-            if not as_typed and len(np.unique(values[:200])) > limits.CATEGORY_LEVELS:
+            if not as_typed and np.count_nonzero(np.diff(np.sort(values[:200])) > 0) >= limits.CATEGORY_LEVELS:
                 self.cells, self.rules = arrow.from_numpy(values), rules._replace(notation=POINT)
 
     @cached_property

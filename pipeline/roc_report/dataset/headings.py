@@ -14,7 +14,8 @@ _SUBJECT = re.compile(
 )
 _KEY = re.compile(
     rf"(.* )?(id|uid|uuid|guid|identifier)|id .*|(sample|specimen|record)( ?({_NUMBERED}|names?))?"
-    r"|(case|study|serial|accession|lab|account|hospital) ?(id|no|nr|number)|[ceprs]id|id(no|num|code)|seqn|barcode|accession"
+    r"|(case|study|serial|accession|lab|account|hospital) ?(id|no|nr|number)|[ceprs]id|id(no|num|code)|seqn"
+    r"|barcode|accession"
     rf"|{_PERSON} (hash|label|pseudonym|.* (no|number|code))"
     r"|(full )?name|e ?mail( address)?"
 )

@@ -48,7 +48,7 @@ class _Candidate:
     def whole_numbers(self) -> Floats:
         """The main table's values, one for each subject if they are the subject's. Empty unless all are whole."""
         used, values = self.used, self.used.data.parts(self.column)[0].values
-        if (values[:100] % 1 > 0).any() or (values % 1 > 0).any():
+        if any((part > np.floor(part)).any() for part in (values[:100], values)):
             return values[:0]
         if used.subjects:
             own = used.row < len(values)
@@ -91,6 +91,7 @@ def _are_dates(values: Floats) -> bool:
 
 
 _PASSED_OVER: list[tuple[str, Callable[[_Candidate], bool]]] = [
+    ("as empty", lambda x: bool(x.used.data.gaps(x.column).all())),
     ("as dates", lambda x: x.mostly(looks_like_a_date) if x.is_text else _are_dates(x.whole_numbers)),
     ("as identifiers", lambda x: x.mostly(_CONTACT.fullmatch) if x.is_text else is_serial(x.whole_numbers)),
     ("as text with many values", lambda x: x.is_text and _has_many_values(x)),

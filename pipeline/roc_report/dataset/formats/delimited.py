@@ -82,11 +82,11 @@ class _Records:
         order = from_numpy(sizes.argsort(kind="stable").argsort())
         return [cells.take(order) for cells in columns] if len(groups) > 1 else columns
 
-    def rows(self, numbers: Ints) -> list[Row]:
+    def rows(self, numbers: Ints, width: int | None = None) -> list[Row]:
         rows: dict[int, Row] = {}
         for size in np.unique(self.sizes[numbers]):
             group = numbers[self.sizes[numbers] == size]
-            columns = self._parse(self.text(group), size, range(size), str)
+            columns = self._parse(self.text(group), size, range(size)[:width], str)
             cells = [
                 cell or "" for cell in pa.concat_arrays([part for each in columns for part in each.chunks]).to_pylist()
             ]
@@ -217,8 +217,8 @@ class Delimited(Grid):
     def place_of(self, row: int) -> str:
         return f"{self.name}:{self._lines[row] + 1}"
 
-    def rows(self, numbers: Ints) -> list[Row]:
-        return self._records.rows(numbers)
+    def rows(self, numbers: Ints, width: int | None = None) -> list[Row]:
+        return self._records.rows(numbers, width)
 
     def _check_records(self, odd: Ints) -> None:
         self._lines = self._records.lines

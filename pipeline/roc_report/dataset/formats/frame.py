@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from roc_report.dataset.arrow import Cells, from_values
-from roc_report.dataset.formats.reader import Batch, Reader, reading
+from roc_report.dataset.formats.reader import Batch, Reader
 from roc_report.dataset.spelling import key, number_name, tidy
 from roc_report.errors import refuse
 
@@ -46,13 +46,13 @@ class Frame(Reader):
             self._levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
             self.index = {tidy(str(name)) for name in self._levels}
             names, types = [*frame.columns, *self._levels], frame.dtypes
-        elif hasattr(frame, "__arrow_c_stream__"):
-            with reading(place, "data"):
-                table = pa.RecordBatchReader.from_stream(frame).read_all()
-            names, types, self.columns = table.column_names, table.schema.types, table.columns
         else:
-            remedy = "Give a DataFrame of pandas or polars, or another table with Arrow's stream interface."
-            raise refuse(place, f"data is a {type(frame).__name__}. {remedy}")
+            try:
+                table = pa.RecordBatchReader.from_stream(frame).read_all()
+            except (TypeError, pa.ArrowException):
+                remedy = "Give a DataFrame of pandas or polars, or another table with Arrow's stream interface."
+                raise refuse(place, f"data is a {type(frame).__name__}, and gives no table. {remedy}") from None
+            names, types, self.columns = table.column_names, table.schema.types, table.columns
         self.headings = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
         self.ordered = {position for position, kind in enumerate(types) if getattr(kind, "ordered", False)}
 

@@ -77,8 +77,8 @@ def find_header(rows: Sequence[Row], named: Sequence[str], columns: Sequence[str
 class Grid(Reader):
     _outcome: int | None
 
-    def rows(self, numbers: Ints) -> list[Row]:
-        """In full, with the columns that are not in use."""
+    def rows(self, numbers: Ints, width: int | None = None) -> list[Row]:
+        """With the columns that are not in use. Cells past `width` may be left out."""
         raise NotImplementedError
 
     def set_header(self, rows: Sequence[Row], header: int, source: Source, named: Sequence[str]) -> None:
@@ -126,7 +126,7 @@ class Grid(Reader):
             chosen.update(np.flatnonzero(blank(batch[self._outcome]) & filled)[:most].tolist())
         numbers, width = np.array(sorted(chosen)), min(len(self.headings), _SAMPLE_COLUMNS)
         shown = sorted({*range(width), self._outcome or 0})
-        cells = [[row[at] if at < len(row) else "" for at in shown] for row in self.rows(numbers)]
+        cells = [[row[at] if at < len(row) else "" for at in shown] for row in self.rows(numbers, shown[-1] + 1)]
         sample = _Sample(cells, None if self._outcome is None else shown.index(self._outcome))
         for kind, find in (("units or a second header", sample.units()), ("totals or averages", sample.summary())):
             if find:

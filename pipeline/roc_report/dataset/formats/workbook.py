@@ -93,8 +93,8 @@ class Workbook(Grid):
             self._rows, self._content = self._values(self._content)[self._skipped :], None
         yield {at: from_values([None if row[at] == "" else row[at] for row in self._rows]) for at in positions}
 
-    def rows(self, numbers: Ints) -> list[Row]:
-        return [list(map(cell_text, self._rows[number])) for number in numbers]
+    def rows(self, numbers: Ints, width: int | None = None) -> list[Row]:
+        return [list(map(cell_text, self._rows[number][:width])) for number in numbers]
 
     def place_of(self, row: int) -> str:
         return f"{self.name}:{self._skipped + row + 1}"
