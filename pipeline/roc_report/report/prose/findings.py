@@ -220,11 +220,13 @@ def history(outline: Outline) -> str:
     if len(runs) < 2:
         return "This is the first recorded run. Later ones will be compared with it here."
     parts, name = [f"This is the latest of {len(runs):,} recorded runs."], outline.ranked[0].name
-    before, now = (next((past.auc.value for past in run.models if past.name == name), None) for run in runs[-2:])
-    if before is not None and now is not None:
-        old, new = index_text(before), index_text(now)
-        moved = "risen" if now > before else "fallen"
-        change = f"is unchanged at {new}" if old == new else f"has {moved} from {old} to {new}"
+    before, now = (next((past.auc for past in run.models if past.name == name), None) for run in runs[-2:])
+    if before and now and before.value is not None and now.value is not None:
+        old, new = index_text(before.value), index_text(now.value)
+        change = f"has {'risen' if now.value > before.value else 'fallen'} from {old} to {new}"
+        if before.low is not None and before.high is not None:
+            change += f", {'within' if before.low <= now.value <= before.high else 'outside'} that run’s interval"
+        change = f"is unchanged at {new}" if old == new else change
         parts.append(f"Since the one before, on {runs[-2].date[:10]}, the AUC of {marked(name)} {change}.")
     for what, verb in (("data", "have"), ("config", "has")):
         last = next((run for run in reversed(runs[1:]) if getattr(run, f"{what}_changed")), None)
