@@ -302,7 +302,7 @@ def test_calibration_has_its_band_and_moves_with_the_prevalence(analysis_of):
     sample, stated = (named_chart(analysis_of("model_study"), "calibration", "curved", each) for each in (False, True))
     [band], [line] = layers(sample, "area"), layers(sample, "line")
     smooth = np.interp(band.x, line.x, line.y)
-    assert ((band.y < smooth) & (smooth < band.y2)).all()
+    assert ((band.y <= smooth) & (smooth <= band.y2) & (band.y2 - band.y > 0.05)).all()
     assert layers(stated, "point")[0].y.mean() < layers(sample, "point")[0].y.mean() / 2
 
 

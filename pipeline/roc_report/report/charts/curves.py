@@ -42,7 +42,7 @@ def whose(models: Sequence[Model]) -> str:
     """On which cases the leading curves of some models were counted."""
     bases = dict.fromkeys(auc_bases(model)[0].basis for model in models)
     named = " or ".join(filter(None, bases)).capitalize()
-    return f"{named} where a model learns" if named and "" in bases else named
+    return f"{named} where a model learns" if named and "" in bases else named and f"{named} figures"
 
 
 def _roc_axes() -> tuple[alt.X, alt.Y]:

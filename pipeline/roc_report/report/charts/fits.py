@@ -18,14 +18,15 @@ def effect(outline: Outline, analysis: Analysis, model: Model, term: str | None 
     if (found := next(terms, None)) is None or (curve := found.curve) is None:
         return None
     data = frame(rows(value=curve.x, log_odds=curve.log_odds, low=curve.low, high=curve.high))
-    x, color = across("value", found.name, curve.x[0], curve.x[-1]), outline.pen(model).color
+    column = found.name.removeprefix("spline(").removesuffix(")")
+    x, color = across("value", column, curve.x[0], curve.x[-1]), outline.pen(model).color
     layers = [
         data.mark_area(color=color, opacity=0.14).encode(x, y="low:Q", y2="high"),
         guide(y=0),
         data.mark_line(color=color).encode(x, up("log_odds", "Log odds ratio")),
     ]
     remark = f"Against {number_text(curve.reference)}, the median; the band is a {outline.ci}"
-    return titled(f"{model.name}: effect of {found.name}", layers, remark, height=180)
+    return titled(f"{model.name}: effect of {column}", layers, remark, height=180)
 
 
 def path(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:

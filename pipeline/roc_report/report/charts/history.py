@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import altair as alt
 
-from roc_report.report.charts.curves import MOST_COLORED
+from roc_report.report.charts.curves import MOST_COLORED, whose
 from roc_report.report.charts.layers import WIDTH, Chart, Key, frame, titled, up
 from roc_report.report.labels import distinct
 from roc_report.report.outline import Outline
@@ -62,16 +62,18 @@ def _over_time(
     open_at: Sequence[int] = (),
     breaks: Sequence[int] = (),
 ) -> Chart | None:
-    if len(times) < 2 or all(found.value is None for each in series for found in each.values.values()):
+    if len(times) < 2 or all(found.value is None for each in series for found in [*each.values.values()][-MOST_TIMES:]):
         return None
     times, first = distinct(times), max(len(times) - MOST_TIMES, 0)
+    few = len(times) <= MOST_SYMBOLS
     key = Key("series", [each[:2] for each in series], "symbols" if series[0].name else None)
     values = [
         {"series": name, "time": times[at], "value": found.value, "low": found.low, "high": found.high}
         | {"open": at in open_at}
         for name, each in zip(key.labels, series, strict=True)
         for at, found in each.values.items()
-        if at >= first
+        # Too many for symbols, a lone value would not show unless the line bridged the gaps beside it.
+        if at >= first and (found.value is not None or few)
     ]
     shown = times[first:]
     ticks = shown[:: -((len(shown) + 2) // 3)][::-1]
@@ -83,7 +85,10 @@ def _over_time(
         # A figure that never changes would get six decimals.
         y["axis"]["format"] = ",.4~r"
     banded = [row for row in values if row["series"] in key.labels[: 1 if series[MOST_BANDS:] else MOST_BANDS]]
-    dotted = [row for row in values if len(shown) <= MOST_SYMBOLS or row["time"] == shown[-1] or row["open"]]
+    known = [row for row in values if row["value"] is not None]
+    dotted = [
+        row for row in known if few or row["time"] == shown[-1] or (row["open"] and row["series"] == key.labels[0])
+    ]
     has_band = any(None not in (row["low"], row["high"]) for row in banded)
     band = f"Band: the {level} of {series[0].name}" if series[MOST_BANDS:] else f"Shaded: {level}"
     rules = frame({"time": times[at]} for at in breaks if at >= first)
@@ -150,7 +155,7 @@ def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | N
     place, series, breaks = {period.name: at for at, period in enumerate(timeline.periods)}, [], list[int]()
     if figure in OF_STUDY:
         series.append(Series("", Pen(INK), dict(enumerate(map(OF_STUDY[figure], timeline.periods)))))
-    for model in [] if figure in OF_STUDY else outline.ranked[:MOST_COLORED]:
+    for model in (models := [] if figure in OF_STUDY else outline.ranked[:MOST_COLORED]):
         periods = model.lead.periods
         values = {place[period.name]: OF_PERIOD[figure](period, model.main_cutoff) for period in periods}
         series.append(Series(model.name, outline.pen(model), values))
@@ -160,7 +165,7 @@ def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | N
     ]
     remarks = [
         f"Of the score, against {timeline.reference}" * (figure == "PSI"),
-        "Upright dashes: the test set begins" * bool(breaks),
+        "Apparent before the dashes; then the test set" if breaks else whose(models) * (figure != "PSI"),
         "Open symbols: some outcomes are not in yet" * bool(incomplete),
     ]
     return _over_time(

@@ -14,6 +14,7 @@ Row = dict[str, Any]
 Chart = alt.LayerChart
 WIDTH = 255
 DATUM: dict[str, Any] = {"x": alt.XDatum, "y": alt.YDatum, "x2": alt.X2Datum, "y2": alt.Y2Datum}
+TINY = "abs(datum.value) < 1e-5 && length(datum.label) > 7 ? format(datum.value, '.12~g') : datum.label"
 LINES = "split(datum.label, '\\n')"
 
 
@@ -31,7 +32,7 @@ def frame(*parts: Iterable[Row]) -> alt.Chart:
 
 
 def _quantity(title: str | None, width: int, percent: bool, log: bool, **scale: Any) -> dict[str, Any]:
-    ticks = {"format": "~%"} if percent else {"format": ",~g"} if log else {}
+    ticks = {"format": "~%"} if percent else {"format": ",~g"} if log else {"labelExpr": TINY}
     kind = {"type": "log"} if log else {"zero": False}
     axis = {"tickCount": 5, "labelOverlap": True, "labelSeparation": 4, "labelFlush": False, **ticks}
     return {"type": "quantitative", "title": title and wrapped(title, width), "axis": axis, "scale": kind | scale}
