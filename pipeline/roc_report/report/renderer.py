@@ -1,4 +1,4 @@
-"""Turns charts into SVG in a second thread, which starts vl-convert while the first reads and computes."""
+"""Turns charts into SVG in two more threads, which get ready while the first reads and computes."""
 
 import json
 import re
@@ -37,6 +37,7 @@ WARM_UP = {
     "layer": [{"mark": mark} for mark in ("area", "line", "rule", "point")],
 }
 """The first chart takes ten times as long as later ones, so this one is drawn during the analysis."""
+THREADS = 2
 ADDRESS_SPACE = 64 * 2**30
 
 # Markup only: Vega escapes angle brackets in text, so users' words never match.
@@ -65,6 +66,21 @@ def _svg(spec: dict[str, Any]) -> str:
     return svg.replace("<svg ", f'<svg font-family="{FONT}" ', 1)
 
 
+def _allow_two_at_once() -> None:
+    import vl_convert
+
+    if hasattr(vl_convert, "configure") and vl_convert.get_config()["num_workers"] < THREADS:
+        vl_convert.configure(num_workers=THREADS)
+
+
+def _load_page_tools() -> None:
+    import altair  # noqa: F401
+
+    from roc_report.report.templating import compile_built_in
+
+    compile_built_in()
+
+
 class ChartRenderer:
     """Serves every report of a run, from any thread. Leaving the `with` block drops what is still to be drawn."""
 
@@ -78,15 +94,18 @@ class ChartRenderer:
                     "drawing charts needs about 150 MB, but reserves far more address space than `ulimit -v` allows "
                     "here. Lift that limit, or use `ulimit -d` instead.",
                 )
-        self._thread = ThreadPoolExecutor(1, "charts")
+        _allow_two_at_once()
+        self._threads = ThreadPoolExecutor(THREADS, "charts")
+        self.draw(WARM_UP)
+        self._threads.submit(_load_page_tools)
         self.draw(WARM_UP)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._thread.shutdown(cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
 
     def draw(self, spec: dict[str, Any]) -> Future[str]:
         """Queues a Vega-Lite specification without waiting for it. The future holds its SVG."""
-        return self._thread.submit(_svg, spec)
+        return self._threads.submit(_svg, spec)

@@ -76,7 +76,9 @@ def _overlay(
         if rank < len(colored):
             at = point(main_cutoff(model, on_leading_curve(model)))
             points += rows(model=name, **dict(zip((x, y), at, strict=True)))
-    drawn = frame(lines).mark_line(order=False, strokeJoin="round").encode(*axes, *key.lines(), detail="rank:N")
+    drawn = (
+        frame(lines).mark_line(order=False, strokeJoin="round").encode(*axes, *key.lines(), detail=alt.Detail("rank:N"))
+    )
     return [drawn, key.symbols(frame(points), *axes, size=90)]
 
 
@@ -117,10 +119,12 @@ def roc(outline: Outline, analysis: Analysis, model: Model) -> Chart:
     band = rows(false_positive_rate=leading.band.x, sensitivity=leading.band.low, high=leading.band.high)
     numbers = _numbers(model, [*cutoffs, *(model.grid if figures is model.counted else [])])
     layers = [
-        frame(band).mark_area(color=pen.color, opacity=0.14).encode(x, y, y2="high"),
+        frame(band).mark_area(color=pen.color, opacity=0.14).encode(x, y, y2=alt.Y2("high")),
         guide(x=0, y=0, x2=1, y2=1),
         frame(*lines).mark_line(order=False, strokeJoin="round").encode(x, y, *curves.lines()),
-        frame(numbers).mark_text(align="left", baseline="top", dx=6, dy=4, color=MUTED).encode(x, y, text="cutoff:N"),
+        frame(numbers)
+        .mark_text(align="left", baseline="top", dx=6, dy=4, color=MUTED)
+        .encode(x, y, text=alt.Text("cutoff:N")),
         symbols.symbols(frame(rows(cutoff=symbols.labels, **at)), x, y, size=80),
     ]
     name = auc_name(model)

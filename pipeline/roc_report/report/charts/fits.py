@@ -1,5 +1,7 @@
 """What a fit learnt: a spline's effect, and the path of a penalty."""
 
+import altair as alt
+
 from roc_report.report.charts.layers import Chart, Key, across, frame, guide, rows, titled, up
 from roc_report.report.digits import number_text
 from roc_report.report.outline import Outline
@@ -21,7 +23,7 @@ def effect(outline: Outline, analysis: Analysis, model: Model, term: str | None 
     column = found.name.removeprefix("spline(").removesuffix(")")
     x, color = across("value", column, curve.x[0], curve.x[-1]), outline.pen(model).color
     layers = [
-        data.mark_area(color=color, opacity=0.14).encode(x, y="low:Q", y2="high"),
+        data.mark_area(color=color, opacity=0.14).encode(x, y=alt.Y("low:Q"), y2=alt.Y2("high")),
         guide(y=0),
         data.mark_line(color=color).encode(x, up("log_odds", "Log odds ratio")),
     ]
@@ -46,7 +48,7 @@ def path(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
     )
     axes = across("penalty", "Lambda (log scale)", log=True), up("coefficient", "Coefficient per SD")
     used = guide(Pen(INK), x=model.fit.lambda_) if model.fit.lambda_ else None
-    layers = [frame(*lines).mark_line(strokeWidth=1.6).encode(*axes, *key.lines(), detail="rank:N"), used]
+    layers = [frame(*lines).mark_line(strokeWidth=1.6).encode(*axes, *key.lines(), detail=alt.Detail("rank:N")), used]
     remark = (
         f"The upright line is the lambda {'chosen' if model.fit.tuned else 'stated'}, {number_text(model.fit.lambda_)}"
     )

@@ -76,8 +76,10 @@ def flow(outline: Outline, analysis: Analysis) -> Chart:
     )
     weight = alt.ExprRef("datum.heading ? 'bold' : 'normal'")
     layers = [
-        frame(links).mark_rule(color=MUTED).encode(x, y, x2="x2", y2="y2"),
-        frame(boxes).mark_rect(fill="#f5f6f8", stroke=MUTED, strokeWidth=1).encode(x, y, x2="x2", y2="y2"),
-        frame(texts).mark_text(align="left", dx=8, color=INK, fontWeight=weight).encode(x, y, text="text:N"),
+        frame(links).mark_rule(color=MUTED).encode(x, y, x2=alt.X2("x2"), y2=alt.Y2("y2")),
+        frame(boxes)
+        .mark_rect(fill="#f5f6f8", stroke=MUTED, strokeWidth=1)
+        .encode(x, y, x2=alt.X2("x2"), y2=alt.Y2("y2")),
+        frame(texts).mark_text(align="left", dx=8, color=INK, fontWeight=weight).encode(x, y, text=alt.Text("text:N")),
     ]
     return titled("Flow of cases", layers, height=round(LINE * (top - 1)), width=330)

@@ -48,7 +48,7 @@ def _forest(title: str, entries: list[Entry], x: alt.X, reference: float | None,
     looks = alt.Fill("fill:N", scale=None), alt.Shape("shape:N", scale=None)
     layers = [
         None if reference is None else guide(x=reference),
-        frame(spans).mark_rule(strokeWidth=1.6).encode(y, color, x="low:Q", x2="high"),
+        frame(spans).mark_rule(strokeWidth=1.6).encode(y, color, x=alt.X("low:Q"), x2=alt.X2("high")),
         data.mark_point(size=70, opacity=1, strokeWidth=1.4).encode(x, y, color, *looks),
     ]
     cut = f"The first {MOST_ROWS} of {len(entries)}" * (len(entries) > MOST_ROWS)

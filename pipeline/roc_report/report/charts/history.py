@@ -95,7 +95,7 @@ def _over_time(
     layers = [
         frame(banded)
         .mark_area(opacity=0.12, order=False)
-        .encode(x, key.fill(), y=alt.Y("low:Q", stack=None), y2="high")
+        .encode(x, key.fill(), y=alt.Y("low:Q", stack=None), y2=alt.Y2("high"))
         if has_band
         else None,
         rules.mark_rule(color=INK, strokeDash=list(GUIDE.dash)).encode(x),

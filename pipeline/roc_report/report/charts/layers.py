@@ -1,4 +1,7 @@
-"""What the charts are put together from. Users' text goes into frames and titles, never into a field or expression."""
+"""What the charts are put together from. Users' text goes into frames and titles, never into a field or expression.
+
+Channels are given as objects: for a plain string, altair searches its whole schema, which takes 3 ms.
+"""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -46,11 +46,11 @@ def calibration(outline: Outline, analysis: Analysis, model: Model, at_prevalenc
     layers = [
         frame(bar for bar in bars if bar["observed"] and bar["predicted"] < top)
         .mark_rect(color=FAINT)
-        .encode(x, y, x2="end", y2=alt.Y2Datum(0)),
-        frame(shade).mark_area(color=color, opacity=0.14).encode(x, y, y2="high") if shade else None,
+        .encode(x, y, x2=alt.X2("end"), y2=alt.Y2Datum(0)),
+        frame(shade).mark_area(color=color, opacity=0.14).encode(x, y, y2=alt.Y2("high")) if shade else None,
         guide(x=0, y=0, x2=top, y2=top),
         frame(rows(predicted=risk.smooth.x, observed=risk.smooth.y)).mark_line(color=color).encode(x, y),
-        groups.mark_rule(color=color).encode(x, y="low:Q", y2="high"),
+        groups.mark_rule(color=color).encode(x, y=alt.Y("low:Q"), y2=alt.Y2("high")),
         key.symbols(groups, x, y, size=36),
     ]
     return titled(f"{model.name}: calibration", layers, _population(outline, [model], at_prevalence))

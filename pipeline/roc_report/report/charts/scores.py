@@ -115,7 +115,7 @@ def resampled(outline: Outline, analysis: Analysis, model: Model, position: int 
     x = across("cutoff", _cutoff_title(model))
     y = up("share", "Share of resamples", 0, min(found.share.max() * 1.1, 1), percent=True)
     layers = [
-        bars.mark_rect(color=outline.pen(model).color, opacity=0.4).encode(x, y, x2="end", y2=alt.Y2Datum(0)),
+        bars.mark_rect(color=outline.pen(model).color, opacity=0.4).encode(x, y, x2=alt.X2("end"), y2=alt.Y2Datum(0)),
         frame(line for line in lines if line["cutoff"] is not None).mark_rule(strokeWidth=1.4).encode(x, *key.lines()),
     ]
     return titled(f"{model.name}: the cutoff in resamples", layers, f"Rule: {cutoff.label}", height=130)
