@@ -198,7 +198,7 @@ def test_an_estimator_is_seeded():
 def test_weights_reach_a_pipelines_last_step():
     data = table().assign(w=lambda rows: 1 + 4 * rows.y + rows.index % 3)
     other = {"name": "other", "estimator": make_pipeline(StandardScaler(), LogisticRegression(C=np.inf, tol=1e-9))}
-    own, other = (model.apparent for model in run(data, {"logistic": "all"}, other, weight="w", **NEVER).models)
+    own, other = (model.apparent for model in run(data, {"logistic": "all"}, other, weight="w", **ONCE).models)
     assert other.calibration.brier.value == pytest.approx(own.calibration.brier.value, rel=1e-5)
 
 
@@ -216,6 +216,8 @@ class Failing(ClassifierMixin, BaseEstimator):
         ({"logistic": "all", "penalty": "lasso", "lambda": 0}, {}, "lambda"),
         ({"logistic": "all", "penalty": "lasso"}, {"dataset": {"keep": {"w": {"max": 10}}}}, "State `lambda`"),
         ({"forest": "all", "optimism": 100}, {}, '"optimism" does not apply'),
+        ({"forest": "all"}, NEVER, "Remove `validation: none`"),
+        ({"logistic": ["a", "c"], "impute": "median"}, {}, 'one class has no value of "c"'),
         ({"estimator": "RandomForestClassifier"}, {}, "given from Python"),
         ({"estimator": LinearSVC()}, {}, "LinearSVC has no predict_proba"),
         ({"estimator": KNeighborsClassifier()}, {"weight": "w"}, "KNeighborsClassifier takes no sample_weight"),
@@ -223,8 +225,10 @@ class Failing(ClassifierMixin, BaseEstimator):
     ],
 )
 def test_mistakes_are_named(model, settings, words):
+    data = table().assign(w=np.arange(1, 121))
+    data = data.assign(c=data.b.where(data.y == 1)) if "impute" in model else data
     with pytest.raises(roc_report.InputError, match=words):
-        run(table().assign(w=np.arange(1, 121)), model, **settings)
+        run(data, model, **settings)
 
 
 def test_a_missing_extra_names_its_command(monkeypatch):

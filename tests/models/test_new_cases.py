@@ -132,11 +132,11 @@ def test_a_missing_column_is_named(study):
 
 
 def test_a_forest_cannot_be_stored():
-    results = run(table(), {"name": "trees", "forest": "all"}, {"predictor": "a"}, validation="none")
+    results = run(table(), {"name": "trees", "forest": "all"}, {"predictor": "a"}, validation={"holdout": 0.3})
     with pytest.warns(UserWarning, match='"trees" cannot score new cases.*Use a logistic model'):
         assert "a_score" in roc_report.predict(results, table())
     with pytest.raises(roc_report.InputError, match="cannot be stored"):
-        roc_report.predict(run(table(), {"forest": "all"}, validation="none"), table())
+        roc_report.predict(run(table(), {"forest": "all"}, validation={"holdout": 0.3}), table())
 
 
 def test_an_old_or_damaged_results_file_names_the_way_out(study, tmp_path):

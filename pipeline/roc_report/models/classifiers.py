@@ -63,14 +63,15 @@ class Classifier(TermLearner):
 
     def check_size(self, sample: Sample, width: int) -> None:
         if not find_spec("sklearn"):
-            finding = f"a {self.key} model needs scikit-learn."
+            finding = f"`{self.key}` needs scikit-learn."
             raise refuse(self.spec.place(self.key), f'{finding} In roc-report\'s folder, run: pip install ".[ml]"')
+        if self.spec.config.validation == "none":
+            finding = f"`{self.key}` can learn its training rows by heart, so its figures on them mean nothing."
+            raise refuse(self.spec.place(self.key), f"{finding} Remove `validation: none`.")
         if not width:
             raise refuse(self.spec.place(self.key), "each of this model's columns has a single label. Name others.")
         if self.spec.config.count and sample.cases.n > limits.SINGLE_CASES:
-            finding = (
-                f"a {self.key} model takes one row for each case, and at most {limits.SINGLE_CASES:,} from a count."
-            )
+            finding = f"`{self.key}` takes one row for each case, and at most {limits.SINGLE_CASES:,} from a count."
             raise refuse(self.spec.place(self.key), f"{finding} Use a logistic model.")
 
     def features(self, design: Design, columns: Columns) -> Any:

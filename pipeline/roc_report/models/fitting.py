@@ -40,6 +40,8 @@ class TermLearner(Learner):
 
     def check(self, sample: Sample) -> None:
         check_terms(self, sample)
+        if self.fills_gaps:
+            self._check_known(sample)
         if self.spec.entry.impute == "regression" and len(self.spec.columns) > limits.COEFFICIENTS:
             finding = f"`impute: regression` takes at most {limits.COEFFICIENTS} columns. Use `median`."
             raise refuse(self.spec.place("impute"), finding)
@@ -47,6 +49,15 @@ class TermLearner(Learner):
             finding = f"this fit is past the limit of {self.most_columns:,} coefficients."
             raise refuse(self.spec.place(), f"{finding} {self.remedy_for_width}")
         self.check_size(sample, width)
+
+    def _check_known(self, sample: Sample) -> None:
+        known = {column: sample.cases[~sample.of(self.gaps(column))] for column in self.spec.columns}
+        if lacking := [column for column, cases in known.items() if not cases.has_both]:
+            raise refuse(
+                self.spec.place("impute"),
+                f"one class has no value of {listed(lacking)}, so a filled value would give the class away. Leave it "
+                "out of this model.",
+            )
 
     def check_size(self, sample: Sample, width: int) -> None:
         """Refuses too few cases, or too many."""

@@ -105,7 +105,8 @@ class Batch:
 
 def wrong_class(margins: Floats) -> Floats:
     """The probability of the class that a case is not in."""
-    return 1 / (1 + np.exp(np.minimum(margins, CERTAIN)))
+    odds: Floats = np.exp(np.minimum(margins, CERTAIN))
+    return 1 / (1 + odds)
 
 
 def quadratic_lasso(information: Floats, score: Floats, start: Floats, threshold: Floats) -> Floats:
