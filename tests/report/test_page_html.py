@@ -267,3 +267,14 @@ def test_a_template_cannot_write_through_a_numpy_number(analysis_of, renderer, t
 def test_a_misnamed_template_is_not_ignored(with_files):
     with pytest.raises(InputError, match=r'Did you mean "discussion\.html\.j2"'):
         with_files({"discusion.html.j2": ""})
+
+
+def test_the_exercise_is_read_at_a_sitting_and_prints_whole(browser, page_of):
+    tab = browser.new_page(viewport={"width": 1280, "height": 800})
+    tab.set_content(page_of("breast_cancer"))
+    assert tab.evaluate("document.documentElement.scrollHeight") <= 9000
+    assert "Nagelkerke" not in tab.inner_text("main")
+    tab.emulate_media(media="print")
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert "Nagelkerke" in tab.inner_text("main")
+    tab.close()

@@ -41,6 +41,11 @@ def test_a_screen_leads_with_the_whole_procedure(analysis_of):
     assert winner.startswith(f"its selected AUC, {results.model(screen.best).apparent.auc.value:.3f},")
 
 
+def test_a_screen_of_few_columns_says_how_surely_the_best_is_best():
+    text = headline(analyze(table(240, a=2, b=0.3), {"each": ["b", "a"]}).results)
+    assert "a ranks ahead of b. The data support a difference" in text
+
+
 def test_a_p_value_stands_beside_the_shared_cases_that_it_tested():
     data = table(300, a=1.5, b=0.6)
     data.loc[:149, "b"] = np.nan

@@ -71,6 +71,10 @@ def answer(outline: Outline) -> str:
     if not outline.with_auc:
         return " ".join(calls(outline, model) for model in outline.ranked[:2])
     parts = [_screen(outline, screen) for screen in outline.results.screens]
+    screened = [model for model in outline.with_auc if model.screen]
+    if len(parts) == 1 and 1 < len(screened) == len(outline.screened):
+        first, second = screened[:2]
+        parts[0] += f" {marked(first.name)} ranks ahead of {marked(second.name)}. {verdict(outline, first, second)}"
     ranked = [model for model in outline.with_auc if not (parts and model.screen)]
     if len(singles := single_predictors(rivals(ranked))) > 1:
         others = [model for model in rivals(ranked) if len(model.columns) > 1 or model.traits.elsewhere]

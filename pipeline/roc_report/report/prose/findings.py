@@ -183,7 +183,7 @@ def fit(outline: Outline, model: Model) -> str:
         keeps = f" It keeps {kept:,} of {every:,} coefficients." * (kept < every)
         parts.append(
             f"with lambda = {number_text(found.lambda_)}, {'chosen by inner folds' if found.tuned else 'as stated'}."
-            f"{keeps} The residual deviance is {found.deviance:,.2f}, against a null one of {found.null_deviance:,.2f}."
+            f"{keeps} The residual deviance is {found.deviance:,.2f}, and the null deviance {found.null_deviance:,.2f}."
         )
     if found.r2_nagelkerke is not None:
         parts.append(
