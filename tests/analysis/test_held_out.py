@@ -98,14 +98,19 @@ def test_percentiles_of_large_data_rise_strictly_and_stay_near_the_ranks():
     assert found == pytest.approx(stats.rankdata(scores)[:5000] / len(scores), abs=0.03)
 
 
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("weighted", [False, True])
-def test_each_columns_auc_in_a_training_set(weighted):
-    rng = np.random.default_rng(1)
+def test_the_best_column_of_a_training_set(weighted, seed):
+    rng = np.random.default_rng(seed)
     y, weight = rng.random(60) < 0.3, rng.integers(1, 4, 60) * 1.0 if weighted else np.ones(60)
-    columns = np.where(rng.random((9, 60)) < 0.15, np.nan, rng.normal(size=(9, 60)).round(1))
+    columns = np.where(rng.random((40, 60)) < 0.15, np.nan, rng.normal(size=(40, 60)).round(1))
     kept = np.maximum(weight - 2 * (np.arange(60) % 4 == 0), 0)
-    expected = [roc_auc_score(y[at], each[at], sample_weight=kept[at]) for each in columns for at in [~np.isnan(each)]]
-    assert ColumnAreas(columns, Cases(y, weight if weighted else None)).within(kept) == pytest.approx(expected)
+    areas = np.array(
+        [roc_auc_score(y[at], each[at], sample_weight=kept[at]) for each in columns for at in [~np.isnan(each)]]
+    )
+    found = ColumnAreas(list(columns), Cases(y, weight if weighted else None))
+    for either_way, best in ((False, areas.argmax()), (True, np.abs(areas - 0.5).argmax())):
+        assert found.best(kept, either_way) == (best, pytest.approx(areas[best]))
 
 
 def test_a_screen_picks_its_best_column_again_in_each_training_set():

@@ -48,16 +48,14 @@ class BestColumn(Learner):
         return None
 
     def fit(self, sample: Sample) -> Pick:
-        return self._pick(self.areas.whole)
+        return self._pick(None)
 
     def refitter(self, sample: Sample, whole: Refit) -> Refitter:
-        return lambda weights: [
-            Refit(pick := self._pick(self.areas.within(weight)), pick.score(sample)) for weight in weights
-        ]
+        return lambda weights: [Refit(pick := self._pick(weight), pick.score(sample)) for weight in weights]
 
-    def _pick(self, areas: Floats) -> Pick:
+    def _pick(self, weight: Floats | None) -> Pick:
         either_way = self.members[0].learns
-        best = int(np.nan_to_num(np.maximum(areas, 1 - areas) if either_way else areas).round(12).argmax())
+        best, area = self.areas.best(weight, either_way)
         marker = self.members[best].as_stated
-        marker = marker.reversed() if either_way and areas[best] < 0.5 else marker
+        marker = marker.reversed() if either_way and area < 0.5 else marker
         return Pick(self.members[best].spec.name, marker, marker.scale)

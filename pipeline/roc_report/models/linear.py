@@ -76,6 +76,10 @@ class Solved:
         return self.problem.sums(self.solution.beta)
 
     @cached_property
+    def products(self) -> Floats:
+        return self.basis.x @ self.basis.x.T
+
+    @cached_property
     def covariance(self) -> Floats:
         return covariance(self.problem, self.solution.beta, self.sums.information)
 
@@ -114,7 +118,9 @@ class LogisticFit(LinearModel):
             return None
         if not sample.cases.is_simple:
             # The directions of this fit's coefficients that the smaller model cannot reach.
-            return self.solved.wald_test(np.linalg.svd(np.linalg.solve(x @ x.T, x @ inner.T))[0][:, -df:].T)
+            return self.solved.wald_test(
+                np.linalg.svd(np.linalg.solve(self.solved.products, x @ inner.T))[0][:, -df:].T
+            )
         deviance = maximum_likelihood(Regression(inner, sample.cases)).deviance
         statistic = max(deviance - self.solved.ordinary.deviance, 0)
         return ChiSquare(statistic, df, chi_square_p(statistic, df))

@@ -24,7 +24,7 @@ from roc_report.results.study import Notice
 from roc_report.stats.arrays import Floats
 from roc_report.stats.basis import dependent, log_odds
 from roc_report.stats.firth import firth
-from roc_report.stats.logistic import BLOCK, Regression, Sums, maximum_likelihood
+from roc_report.stats.logistic import BLOCK, Regression, Sums, from_nearby, maximum_likelihood
 from roc_report.stats.refits import refit_many
 from roc_report.workers import Workers
 
@@ -79,6 +79,8 @@ class Logistic(TermLearner):
         solved = fitted.solved
         x, start, whole_sums = solved.basis.x, solved.solution.beta, solved.sums
 
+        is_large = len(sample) > 4 * BLOCK and not fitted.is_firth
+
         def refit_of(beta: Floats, is_firth: bool = False) -> Refit:
             coefficients = solved.coefficients(beta, len(fitted.coefficients))
             scores = log_odds(x, beta)
@@ -86,10 +88,12 @@ class Logistic(TermLearner):
 
         def one(weight: Floats) -> Refit:
             if self.has_fixed_design:
-                problem = replace(solved.problem, cases=replace(sample.cases, weight=weight))
+                problem = replace(solved.problem, cases=sample.cases.keeping(weight))
                 sums = _training_sums(solved, problem, whole_sums)
                 lost = sums.information.diagonal() < 1e-9 * whole_sums.information.diagonal()
                 if not (lost.any() or dependent(sums.information, 1e-8)):
+                    if is_large and (beta := from_nearby(problem, start, sums)) is not None:
+                        return refit_of(beta)
                     if fitted.is_firth or (solution := maximum_likelihood(problem, start, sums)).separated:
                         return refit_of(firth(problem, start, rough=True).beta, is_firth=True)
                     return refit_of(solution.beta)
@@ -146,9 +150,9 @@ def _training_sums(solved: Solved, training: Regression, whole: Sums) -> Sums:
     """At the whole fit's coefficients. For a fold, its own rows' sums are taken off, with no pass over the others."""
     cases, weight = solved.sample.cases, training.cases.weight
     assert weight is not None
-    removed = (1 if cases.weight is None else cases.weight) - weight
-    rows = np.flatnonzero(removed)
-    if removed[rows].min(initial=0) < 0 or 2 * len(rows) > len(cases):
+    rows = np.flatnonzero(weight != (1 if cases.weight is None else cases.weight))
+    removed = (part := cases[rows]).weighted(np.ones(len(rows))) - weight[rows]
+    if removed.min(initial=0) < 0 or 2 * len(rows) > len(cases):
         return training.sums(solved.solution.beta)
-    fold = Regression(training.x.take(rows, axis=1), replace(cases[rows], weight=removed[rows]))
+    fold = Regression(training.x.take(rows, axis=1), part.keeping(removed))
     return Sums._make(map(operator.sub, whole, fold.sums(solved.solution.beta)))

@@ -104,8 +104,7 @@ class Predictor(Learner):
         higher, lower = (whole, other) if whole.fitted.scale.sign > 0 else (other, whole)
         level = tabulate(higher.scores, sample.cases)[1]
         return lambda weights: [
-            lower if area(tabulate(level, replace(sample.cases, weight=weight))[0]) < 0.5 else higher
-            for weight in weights
+            lower if area(tabulate(level, sample.cases.keeping(weight))[0]) < 0.5 else higher for weight in weights
         ]
 
     @property

@@ -14,11 +14,12 @@ from roc_report.results.comparisons import Comparison, LikelihoodRatio, McNemar
 from roc_report.results.study import Notice
 from roc_report.stages.evaluation import Evaluated, RanksAndCalls
 from roc_report.stages.measures import FEWEST_FOR_CLAIM
-from roc_report.stats.arrays import Flags, Selection
+from roc_report.stats.arrays import Flags, Floats, Selection
 from roc_report.stats.auc import Areas, mean_of_folds, paired_areas, row_wins
-from roc_report.stats.cases import Cases
+from roc_report.stats.cases import Cases, nearest_count
 from roc_report.stats.comparisons import auc_difference, mcnemar, paired_difference, paired_equality
 from roc_report.stats.confusion import tally
+from roc_report.stats.cross_table import cross_table
 from roc_report.stats.distributions import holm
 from roc_report.stats.estimate import ChiSquare, Measured, Undefined
 from roc_report.stats.table import tabulate
@@ -94,8 +95,11 @@ class PairedAreas:
 
     def _measure(self, key: tuple[frozenset[bytes], bool]) -> Areas | None:
         models = [self.models[name] for name in self.names[key]]
+        if wins := [each.wins for each in models if each.wins is not None]:
+            return paired_areas(wins, self.scheme.judged.cases)
         shared, own = _shared(models)
-        cases, levels = self.scheme.judged.cases[shared], [each.level[at] for each, at in zip(models, own, strict=True)]
+        cases = self.scheme.judged.cases[shared]
+        levels = [each.level[at] for each, at in zip(models, own, strict=True) if each.level is not None]
 
         def among(rows: Selection) -> Areas:
             part = cases[rows]
@@ -143,10 +147,7 @@ def _pair(a: Evaluated, b: Evaluated, areas: PairedAreas, confidence: float) -> 
     if a.judged and b.judged:
         shared, (of_a, of_b) = _shared([a.judged, b.judged])
         cases = areas.scheme.judged.cases[shared]
-        calls = {
-            "sensitivity": _mcnemar(a.judged.called[of_a], b.judged.called[of_b], cases, True, confidence),
-            "specificity": _mcnemar(~a.judged.called[of_a], ~b.judged.called[of_b], cases, False, confidence),
-        }
+        calls = _calls(a.judged.called[of_a], b.judged.called[of_b], cases, confidence)
     few = min(cases.effective_units) < FEWEST_FOR_CLAIM
     return Comparison(
         *names,
@@ -164,20 +165,31 @@ def _pair(a: Evaluated, b: Evaluated, areas: PairedAreas, confidence: float) -> 
     )
 
 
-def _mcnemar(a_right: Flags, b_right: Flags, cases: Cases, positive: bool, confidence: float) -> McNemar:
-    """Among the cases of one class."""
-    own, total = cases.positive if positive else ~cases.positive, cases.weight_sums[positive]
-    if not total:
+def _calls(a: Flags, b: Flags, cases: Cases, confidence: float) -> dict[str, McNemar]:
+    counts, pooled = cross_table(a, b, cases)
+    if cases.cluster is None:
+        cases, (a, b) = pooled, np.indices((2, 2, 2), dtype=np.int8)[1:].reshape(2, 8) > 0
+    return {
+        "sensitivity": _mcnemar(a, b, cases, counts[1], True, confidence),
+        "specificity": _mcnemar(~a, ~b, cases, counts[0, ::-1, ::-1], False, confidence),
+    }
+
+
+def _mcnemar(
+    a_right: Flags, b_right: Flags, cases: Cases, counts: Floats, positive: bool, confidence: float
+) -> McNemar:
+    """Among the cases of one class. `counts` are its cases, by whether a is right and whether b is."""
+    own = cases.positive if positive else ~cases.positive
+    if not cases.weight_sums[positive]:
         return McNemar(None, 0, 0, None, False)
     only_a, only_b = (a_right > b_right) & own, (b_right > a_right) & own
     # From the same rounded counts as each model's own figures.
-    counts = (tally(right & own, cases).confusion for right in (a_right, b_right))
-    a, b = (float(each.tp / each.positives if positive else each.fp / each.negatives) for each in counts)
-    n, limits = (
-        cases.positives if positive else cases.negatives,
-        paired_difference(only_a, only_b, own, cases, confidence),
-    )
-    return McNemar(a - b, *mcnemar(only_a, only_b, cases), False, n, a, b, *limits)
+    cells = (tally(right & own, cases).confusion for right in (a_right, b_right))
+    a, b = (float(each.tp / each.positives if positive else each.fp / each.negatives) for each in cells)
+    for_a, for_b = nearest_count(counts[1, 0]), nearest_count(counts[0, 1])
+    low, high = paired_difference(only_a, only_b, own, cases, confidence)
+    p = mcnemar(only_a, only_b, cases)[-1]
+    return McNemar(a - b, for_a, for_b, p, False, nearest_count(counts.sum()), a, b, low, high)
 
 
 def _concluded(comparisons: list[Comparison], scheme: Scheme, alpha: float) -> list[Comparison]:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from roc_report.models.cutoffs import Choice, worded
 from roc_report.models.learner import Learner
 from roc_report.models.scales import Scale
@@ -21,7 +19,8 @@ from roc_report.stages.measures import Measurer
 from roc_report.stages.period_figures import by_period
 from roc_report.stages.predictors import Profile, profile
 from roc_report.stages.preparation import Prepared
-from roc_report.stats.arrays import Flags, Ints
+from roc_report.stats.arrays import Flags, Floats, Ints
+from roc_report.stats.auc import row_wins
 from roc_report.stats.estimate import ChiSquare
 from roc_report.validation.cutoff_intervals import with_intervals
 from roc_report.validation.predictions import Predictions
@@ -33,7 +32,10 @@ from roc_report.workers import Workers
 class RanksAndCalls(NamedTuple):
     """What comparisons need of a model's leading predictions. The rest would take too much memory to keep."""
 
-    level: Ints
+    level: Ints | None
+    """To be ranked again among the entries that two models share."""
+    wins: Ints | Floats | None
+    """In its place, where all models are judged on all the entries at once."""
     called: Flags
     among: Flags | None
     degrees: int
@@ -72,11 +74,12 @@ def evaluate(
         **learner.describe(trained.sample, trained.whole, refits, workers),
     )
     test = division.test and division.test.where(learner.usable(division.test))
+    tests = workers.map(fitted.test_against, nested)
     result = Evaluated(
         learner,
         model,
-        _ranks_and_calls(lead, spec.main_cutoff) if judged[0] else None,
-        {smaller.spec.name: fitted.test_against(smaller) for smaller in nested},
+        _ranks_and_calls(lead, spec.main_cutoff, prepared.shares_rows) if judged[0] else None,
+        {smaller.spec.name: found for smaller, found in zip(nested, tests, strict=True)},
         learner.notices(trained.sample, fitted, refits, test) + notices.of_model(model, lead, learner, prepared),
     )
     if not spec.traits.ranks:
@@ -140,7 +143,7 @@ def model_record(
     )
 
 
-def _ranks_and_calls(predictions: Predictions, cutoff: int) -> RanksAndCalls:
+def _ranks_and_calls(predictions: Predictions, cutoff: int, shares_rows: bool) -> RanksAndCalls:
     ranking = predictions.ranking
-    level = ranking.level.astype(np.int16) if len(ranking.table) < 2**14 else ranking.level
-    return RanksAndCalls(level, predictions.calls[cutoff], predictions.among, ranking.degrees)
+    ranks = (None, row_wins(ranking.table, ranking.level, ranking.cases)) if shares_rows else (ranking.level, None)
+    return RanksAndCalls(*ranks, predictions.calls[cutoff], predictions.among, ranking.degrees)

@@ -38,21 +38,6 @@ BRIEF_METRICS = ("sensitivity", "specificity", "ppv", "npv")
 NO_CURVE = Undefined(reason="predicted classes give one point, not a curve")
 
 
-def auc_figures(
-    value: float,
-    variance: float,
-    p: float | None,
-    method: Any,
-    sizes: Sequence[int],
-    units: tuple[int, int],
-    confidence: float,
-) -> Figures:
-    """`sizes` are the positives and the negatives."""
-    estimate = replace(auc.auc_estimate(value, variance, units, confidence), p=p)
-    method = method if auc.has_variance(value, variance) else "score"
-    return Figures(sum(sizes), sizes[0], sizes[1], estimate, None, [], method, auc.too_few_for_interval(units))
-
-
 def ranking_figures(ranking: Ranking, confidence: float, testable: bool = True, picked_from: int = 0) -> Figures:
     """The AUC alone. A fit's, on its own rows, is not `testable` against chance. A screen's is `picked_from` many."""
     cases = ranking.cases
@@ -67,10 +52,11 @@ def ranking_figures(ranking: Ranking, confidence: float, testable: bool = True, 
         # Refitting widens the statistic's spread as it does the interval.
         z = special().ndtri(p / 2) if ranking.fold is None else (value - 0.5) / math.sqrt(variance)
         p = normal_p(z * math.sqrt(variance / inflated))
-    method = "refitted" if ranking.degrees else "delong" if cases.cluster is None else "obuchowski"
-    return auc_figures(
-        value, inflated, p, method, (cases.positives, cases.negatives), cases.effective_units, confidence
-    )
+    units = cases.effective_units
+    estimate = replace(auc.auc_estimate(value, inflated, units, confidence), p=p)
+    method: Any = "refitted" if ranking.degrees else "delong" if cases.cluster is None else "obuchowski"
+    method, is_rough = method if estimate.se else "score", auc.too_few_for_interval(units)
+    return Figures(cases.n, cases.positives, cases.negatives, estimate, None, [], method, is_rough)
 
 
 def cutoff_record(

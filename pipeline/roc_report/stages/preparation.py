@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from roc_report.config.loading import ConfigFile
 from roc_report.dataset.rows import UsedRows, used_rows
@@ -25,6 +26,13 @@ class Prepared:
     subgroups: list[Grouping]
     periods: Periods | None
     notices: list[Notice]
+
+    @cached_property
+    def shares_rows(self) -> bool:
+        """Whether every comparison is of all the judged rows at once, each taken once."""
+        scheme = self.division.schemes[0]
+        is_once = scheme.independent or scheme.judged is scheme.training
+        return is_once and scheme.fold is None and all(learner.present is None for learner in self.learners)
 
 
 def prepare(plan: Plan) -> Prepared:

@@ -41,11 +41,19 @@ def _run(prepared: Prepared, workers: Workers, with_scores: bool) -> Analysis:
     featured = [learner for learner in prepared.learners if learner.spec.name not in brief]
     pairing = Pairing.of(featured, config.reference)
 
-    # Fits take longest, so they start first.
+    # Fits take longest, so they start first, and share their folds among threads too.
     queue = sorted(featured, key=lambda learner: not learner.traits.fitted)
-    spare = replace(workers, threads=workers.threads // len(queue))
+    single = replace(workers, threads=workers.threads // len(queue))
     jobs: list[Callable[[], Any]] = [
-        partial(evaluate, learner, pairing.nested[learner.spec.name], prepared, spare, with_scores) for learner in queue
+        partial(
+            evaluate,
+            learner,
+            pairing.nested[learner.spec.name],
+            prepared,
+            workers if learner.traits.fitted else single,
+            with_scores,
+        )
+        for learner in queue
     ]
     jobs.append(partial(provenance, prepared))
     *finished, origin = workers.map(lambda job: job(), jobs, "Judging the models")

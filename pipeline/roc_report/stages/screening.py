@@ -16,12 +16,12 @@ from roc_report.results.figures import Figures
 from roc_report.results.models import Model, Screen, Screening
 from roc_report.stages.division import Division
 from roc_report.stages.evaluation import model_record
-from roc_report.stages.measures import Measurer, auc_figures, cutoff_record, ranking_figures
+from roc_report.stages.measures import Measurer, cutoff_record, ranking_figures
 from roc_report.stats.arrays import Floats, Ints
-from roc_report.stats.auc import area, chance_z, delong
+from roc_report.stats.auc import auc_estimate, chance_z, delong, too_few_for_interval
 from roc_report.stats.confusion import Confusion, Tally
 from roc_report.stats.distributions import benjamini_hochberg, normal_p
-from roc_report.stats.estimate import Undefined, finite
+from roc_report.stats.estimate import Measured, Undefined, finite
 from roc_report.stats.measures import measure
 from roc_report.stats.search import best_in_stack
 from roc_report.stats.table import ScoreTable, stack
@@ -36,9 +36,11 @@ METRICS = ("sensitivity", "specificity")
 def screen(family: Sequence[Predictor], division: Division, workers: Workers) -> tuple[list[Model], Screen | None]:
     """The columns of one `each`, best first. The training rows order them, so a test set stays untouched."""
     size = BATCH_CELLS // len(division.everyone) if division.everyone.cases.is_simple else 0
+    procedure = BestColumn(family, division.training)
     if size > 1:
-        batches = [family[start : start + size] for start in range(0, len(family), size)]
-        models = list(chain.from_iterable(workers.map(lambda batch: _together(batch, division), batches, "Screening")))
+        batches = [slice(start, start + size) for start in range(0, len(family), size)]
+        found = workers.map(lambda at: _together(family[at], procedure.areas.whole[at], division), batches, "Screening")
+        models = list(chain.from_iterable(found))
     else:
         models = workers.map(lambda learner: _alone(learner, division, workers), family, "Screening")
     models.sort(key=lambda model: -round(model.apparent.auc.value or 0, 12))
@@ -47,17 +49,17 @@ def screen(family: Sequence[Predictor], division: Division, workers: Workers) ->
         replace(model, detailed=rank <= FEATURED, screen=Screening(rank, model.apparent.auc.p, p_adjusted))
         for rank, (model, p_adjusted) in enumerate(zip(models, adjusted, strict=True), 1)
     ]
-    return ranked, _procedure(family, ranked[0], division, workers) if len(family) > 1 else None
+    return ranked, _procedure(procedure, ranked[0], division, workers) if len(family) > 1 else None
 
 
-def _procedure(family: Sequence[Predictor], best: Model, division: Division, workers: Workers) -> Screen:
-    scheme, spec = division.schemes[0], family[0].spec
+def _procedure(procedure: BestColumn, best: Model, division: Division, workers: Workers) -> Screen:
+    scheme, spec, family = division.schemes[0], procedure.spec, procedure.members
     name = spec.entry.name or f"best of {len(family):,} columns"
     if scheme.independent and best.validated:
         return Screen(name, len(family), best.name, best.lead.auc, best.lead.n, best.lead.basis, {best.name: 1.0})
     held_out = None
     if scheme.record.folds:
-        held_out = scheme.predict(Trained.on(BestColumn(family, division.training), division.training), workers)
+        held_out = scheme.predict(Trained.on(procedure, division.training), workers)
     if held_out is None:
         unknown = Undefined(reason="no cases were held out from the choice of the best column")
         return Screen(name, len(family), best.name, unknown, best.apparent.n, "apparent", {})
@@ -85,7 +87,7 @@ def _alone(learner: Predictor, division: Division, workers: Workers) -> Model:
     return model_record(learner, scale, *figures)
 
 
-def _together(batch: Sequence[Predictor], division: Division) -> list[Model]:
+def _together(batch: Sequence[Predictor], areas: Floats, division: Division) -> list[Model]:
     """What `_alone` gives, for many short columns of a simple random sample at once."""
 
     def stacked(sample: Sample) -> ScoreTable:
@@ -93,7 +95,7 @@ def _together(batch: Sequence[Predictor], division: Division) -> list[Model]:
 
     markers = [learner.as_stated for learner in batch]
     if batch[0].learns:
-        lower = area(stacked(division.training)) < 0.5
+        lower = areas.round(12) < 0.5
         markers = [marker.reversed() if is_lower else marker for marker, is_lower in zip(markers, lower, strict=True)]
     stacks, scales = (
         [stacked(part) for part in (division.training, division.test) if part],
@@ -158,12 +160,22 @@ def _figures(
     ]
 
     def of_column(at: int) -> Figures:
-        found = auc_figures(
-            values[at], variances[at], finite(normal_p(z[at])), "delong", sizes[at], tuple(sizes[at][::-1]), confidence
+        (positives, negatives), tallies = sizes[at], [Tally(Confusion(*cells[at])) for cells in counts]
+        cutoffs = [
+            cutoff_record(own[at], learner.spec, counted, measure(counted, confidence, METRICS))
+            for own, counted in zip(choices, tallies, strict=True)
+        ]
+        auc = auc_estimate(values[at], variances[at], units := (negatives, positives), confidence)
+        return Figures(
+            positives + negatives,
+            positives,
+            negatives,
+            Measured(auc.value, auc.low, auc.high, auc.se, finite(normal_p(z[at]))),
+            distinct[at] + 1,
+            cutoffs,
+            "delong" if auc.se else "score",
+            too_few_for_interval(units),
+            basis=basis,
         )
-        for own, cells in zip(choices, counts, strict=True):
-            counted = Tally(Confusion(*cells[at]))
-            found.cutoffs.append(cutoff_record(own[at], learner.spec, counted, measure(counted, confidence, METRICS)))
-        return replace(found, n_thresholds=distinct[at] + 1, basis=basis)
 
     return [of_column(at) if all(sizes[at]) else None for at in range(len(sizes))]

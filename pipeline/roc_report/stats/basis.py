@@ -36,7 +36,8 @@ def condition(x: Floats) -> Basis:
 
     for j in range(1, len(x)):
         center = np.median(x[j, :: x.shape[1] // 1000 + 1])
-        x[j] -= center
+        if center:
+            x[j] -= center
         to_raw[0, j] = -center
         noise[j] = 1e-14 * abs(center) / rescale(j)
     kept, products = list(range(len(x))), x @ x.T

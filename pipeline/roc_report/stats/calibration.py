@@ -74,7 +74,8 @@ def _last_coefficient(problem: Regression, start: Floats, unit: float, confidenc
     solution = maximum_likelihood(problem, start)
     if solution.separated:
         return Undefined(reason="the probabilities separate the classes")
-    variance = covariance(problem, solution.beta, problem.sums(solution.beta).information)[-1, -1]
+    information = problem.sums(solution.beta).information if solution.information is None else solution.information
+    variance = covariance(problem, solution.beta, information)[-1, -1]
     value, se = float(solution.beta[-1]) / unit, np.sqrt(variance) / unit if variance > 1e-24 else np.nan
     margin = normal_limit(confidence) * se
     return Measured(value, finite(value - margin), finite(value + margin), finite(se))

@@ -51,7 +51,12 @@ class Cases:
         whole = self.positive, self.weight, self.cluster, self.sampling
         columns: Any = [None if column is None else column[rows] for column in whole]
         # Row numbers may repeat, and so raise the total.
-        return Cases(*columns, fixed_mix=self.fixed_mix, is_summable=isinstance(rows, slice))  # type: ignore[misc]
+        is_part = isinstance(rows, slice) or len(columns[0]) < len(self)
+        return Cases(*columns, fixed_mix=self.fixed_mix, is_summable=is_part)  # type: ignore[misc]
+
+    def keeping(self, weight: Floats) -> "Cases":
+        """With only this much of each row's weight, as in a training set."""
+        return Cases(self.positive, weight, self.cluster, self.sampling, self.fixed_mix, is_summable=True)
 
     def times(self, multiplicity: Floats | Ints | Flags) -> "Cases":
         """Each row taken so many times: a resample, a training set, or one of several repeats."""
@@ -72,7 +77,8 @@ class Cases:
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.weight is None or bool((self.weight == np.rint(self.weight)).all())
+        parts = () if self.weight is None else np.array_split(self.weight, len(self) // 20_000 + 1)
+        return all((part == np.rint(part)).all() for part in parts)
 
     @cached_property
     def frequency(self) -> Floats | None:

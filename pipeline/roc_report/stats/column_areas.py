@@ -1,7 +1,6 @@
-"""The AUCs of many columns, in each of many training sets, from one sort of each column."""
+"""The best of many columns by AUC, in each of many training sets, from one sort of each column."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -18,8 +17,9 @@ class ColumnAreas:
     """The pairs won without some rows are all the pairs won, less those rows' own, plus the pairs among them."""
 
     def __init__(self, columns: Sequence[Floats], cases: Cases) -> None:
-        self.cases, self.columns = cases, np.array(columns)
-        self.wins = np.zeros(self.columns.shape)
+        self.cases, self.columns = cases, columns
+        self.wins = np.empty((len(columns), len(cases)))
+        self.known = np.empty(self.wins.shape, dtype=bool)
         self.sizes = np.empty((2, len(columns)))
         step = max((1 << 16) // len(cases), 1)
         for start in range(0, len(columns), step):
@@ -28,7 +28,8 @@ class ColumnAreas:
         self.whole = self._areas(self.won, self.sizes)
 
     def _rank(self, members: slice) -> None:
-        values, cases = self.columns[members], self.cases
+        values, cases = np.array(self.columns[members]), self.cases
+        self.known[members] = ~np.isnan(values)
         order = values.argsort(axis=1)
         ordered, positive = np.take_along_axis(values, order, axis=1), cases.positive[order]
         known = ~np.isnan(ordered)
@@ -45,13 +46,27 @@ class ColumnAreas:
         wins = np.where(positive, doubled[0], 2 * self.sizes[1, members, None] - doubled[1])
         np.put_along_axis(self.wins[members], order, wins * known, axis=1)
 
-    def within(self, weight: Floats) -> Floats:
-        """For a training set whose weights are nowhere above the cases' own."""
+    def best(self, weight: Floats | None, either_way: bool) -> tuple[int, float]:
+        """The first best column and its AUC, in a training set whose weights are nowhere above the cases' own."""
+
+        def merit(areas: Floats) -> Floats:
+            return np.nan_to_num(np.maximum(areas, 1 - areas) if either_way else areas).round(12)
+
+        if weight is None:
+            return (best := int(merit(self.whole).argmax())), float(self.whole[best])
         removed = self.cases.weighted(np.ones(len(weight))) - weight
-        rows = np.flatnonzero(removed > 0)
-        tables = stack(self.columns.take(rows, axis=1), replace(self.cases[rows], weight=removed[rows]))
-        won = self.won - self.wins.take(rows, axis=1) @ removed[rows] + _doubled_wins(tables)
-        return self._areas(won, self.sizes - [tables.negatives, tables.positives])
+        fold = self.cases[rows := np.flatnonzero(removed > 0)].keeping(removed[rows])
+        gone = (
+            self.known.take(rows, axis=1) @ np.transpose([fold.weighted(~fold.positive), fold.weighted(fold.positive)])
+        ).T
+        sizes, won = self.sizes - gone, self.won - self.wins.take(rows, axis=1) @ removed[rows]
+        # The pairs within the fold are so few that, however they fall, most columns cannot be the best.
+        least, most = self._areas(won, sizes), self._areas(won + 2 * gone.prod(axis=0), sizes)
+        floor = np.nan_to_num(np.maximum(least, 1 - most) if either_way else least).max()
+        rivals = np.flatnonzero(np.maximum(merit(least), merit(most)) >= floor - 1e-9)
+        tables = stack(np.array([self.columns[at][rows] for at in rivals]), fold)
+        areas = self._areas(won[rivals] + _doubled_wins(tables), sizes[:, rivals])
+        return int(rivals[best := merit(areas).argmax()]), float(areas[best])
 
     @staticmethod
     def _areas(won: Floats, sizes: Floats) -> Floats:

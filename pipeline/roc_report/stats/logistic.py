@@ -72,6 +72,13 @@ class Regression:
             for rows in blocks(self.size)
         )
 
+    def gradient(self, beta: Floats) -> Floats:
+        total = np.zeros(len(beta))
+        for rows in blocks(self.size):
+            x, cases = self.x[:, rows], self.cases[rows]
+            total += x @ cases.weighted(cases.positive - 1 / (1 + np.exp(np.minimum(-beta @ x, 700))))
+        return total
+
     def sums(self, beta: Floats) -> Sums:
         deviance, gradient, information = 0.0, np.zeros(len(beta)), np.zeros((len(beta), len(beta)))
         for rows in blocks(self.size):
@@ -90,6 +97,8 @@ class Solution(NamedTuple):
     """Under separation, the limit that it tends to."""
     iterations: int
     separated: bool
+    information: Floats | None = None
+    """At the start of the last step, where that was short."""
 
 
 def solve(information: Floats, right: Floats) -> Floats:
@@ -110,6 +119,23 @@ def maximum_likelihood(problem: Regression, start: Floats | None = None, sums: S
         return solution
     zero = np.zeros(len(problem.x))
     return _newton(problem, zero, problem.sums(zero), MOST_STEPS)
+
+
+def from_nearby(problem: Regression, start: Floats, sums: Sums) -> Floats | None:
+    """The coefficients, where `start` is so near that its information serves for every step. Otherwise None.
+
+    A step's gain is its squared length in standard errors, and each is the same share of the one before.
+    """
+    beta = start + (step := solve(sums.information, sums.gradient))
+    before = step @ sums.gradient
+    for _ in range(3):
+        beta += (step := solve(sums.information, gradient := problem.gradient(beta)))
+        if (gain := step @ gradient) > before / 100:
+            return None
+        if gain**2 <= 1e-7 * before:
+            return beta
+        before = gain
+    return None
 
 
 def _subsample_fit(problem: Regression) -> Floats | None:
@@ -145,8 +171,9 @@ def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> S
         gain = float(step @ sums.gradient)
         # R stops, and counts its iterations, by this rule.
         counted = counted or (steps if gain < 1e-8 * (sums.deviance + 0.1) else 0)
-        if np.abs(step).sum() < settled:
-            return Solution(beta + step, sums.deviance - gain, counted or steps, False)
+        # In large data, a skewed column's step can be long in its own scale and still next to nothing in its error.
+        if np.abs(step).sum() < (0.02 if problem.size > BLOCK and gain < 1e-3 else settled):
+            return Solution(beta + step, sums.deviance - gain, counted or steps, False, sums.information)
         if gain < no_gain:
             return Solution(beta + step, sums.deviance - gain, counted or steps, problem.longest_move(step) > 0.5)
         if not beta.any() and problem.offset is None:
@@ -177,11 +204,13 @@ def _score_covariance(problem: Regression, beta: Floats) -> Floats:
     cases = problem.cases
     response = np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.size)])
     columns = (cases.centered(column * response) for column in problem.x)
-    if cases.cluster is None:
-        assert cases.squares is not None
-        scores: Any = np.fromiter(columns, np.dtype((np.float64, len(cases))), len(beta))
-        scores *= np.sqrt(cases.squares)
+    parts: Any
+    if cases.cluster is not None:
+        parts = [np.array([np.bincount(cases.cluster, cases.weighted(column)) for column in columns])]
     else:
-        scores = np.array([np.bincount(cases.cluster, cases.weighted(column)) for column in columns])
+        assert cases.squares is not None
+        x, factor = (np.array(list(columns)), 1) if cases.fixed_mix else (problem.x, response)
+        factor = factor * np.sqrt(cases.squares)
+        parts = (x[:, rows] * factor[rows] for rows in blocks(problem.size))
     units = cases.unit_count
-    return scores @ scores.T * (units / (units - 1) if units > 1 else np.nan)  # type: ignore[no-any-return]
+    return sum(scores @ scores.T for scores in parts) * (units / (units - 1) if units > 1 else np.nan)  # type: ignore[no-any-return]

@@ -6,7 +6,7 @@ from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 
 MOST_EXACT = 1 << 15
-SAMPLED = 1 << 12
+SAMPLED = 1 << 10
 
 
 def percentiles(scores: Floats, cases: Cases, rows: Ints) -> Floats:

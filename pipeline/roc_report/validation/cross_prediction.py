@@ -68,7 +68,7 @@ def _hold_out(trained: Trained, splits: Sequence[Split]) -> list[HeldOut]:
         refits = [whole]
         boundaries = np.array([[choose(each.spec, table, whole.fitted.scale).cut.boundary] for each in trained.choices])
     else:
-        weights = np.array([split.train(cases) for split in splits])
+        weights = np.array([split.train(cases) for split in splits]) if splits[1:] else splits[0].train(cases)[None]
         refits = trained.refit(weights)
         boundaries = trained.boundaries(refits, weights)
     found = []

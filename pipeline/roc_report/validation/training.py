@@ -1,7 +1,7 @@
 """A learner at work on its training rows: the fit and cutoffs that are reported, and the same again on other draws."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -75,7 +75,7 @@ class Trained:
             return np.array([choose_in_stack(spec, tables, scales) for spec in specs])
         found = np.empty((len(specs), len(refits)))
         for member, (own, weight, scale) in enumerate(zip(scores, weights, scales, strict=True)):
-            table = table_for_search(self.rules, own, replace(self.sample.cases, weight=weight)) if self.rules else None
+            table = table_for_search(self.rules, own, self.sample.cases.keeping(weight)) if self.rules else None
             found[:, member] = [choose(spec, table, scale).cut.boundary for spec in specs]
         return found
 
