@@ -1,5 +1,6 @@
 """A page's charts as files for a manuscript. They are cut from the page, so they hold no more than it does."""
 
+import logging
 import re
 
 import vl_convert
@@ -9,6 +10,9 @@ SIZE = re.compile(r' width="([\d.]+)" height="([\d.]+)"')
 COLUMN_MM = 85
 POINTS_PER_MM = 72 / 25.4
 DPI = 300
+
+# Taking a letter from a second font is no fault. That no font has one is, and is still reported.
+logging.getLogger("vl_convert").addFilter(lambda record: not record.getMessage().startswith("Fallback from"))
 
 
 def charts_of(page: str) -> dict[str, str]:

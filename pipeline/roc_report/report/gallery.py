@@ -18,9 +18,6 @@ from roc_report.results.models import Model
 from roc_report.stages.analysis import Analysis
 
 PLACEHOLDER = re.compile(r"<!--chart (\d+)-->")
-BUDGET, PER_CHART = 55_000, 600
-"""In rows of data, each some 12 bytes of SVG. Once it is spent, a page draws only a few charts of each kind."""
-FEW = 3
 NO_MORE = Markup(
     '<p class="footnote">To keep the page small, further charts of this kind are left out. '
     "In Python, <code>Analysis.chart</code> draws any of them.</p>"
@@ -32,7 +29,7 @@ class Gallery:
         self._outline, self._analysis, self._renderer = outline, analysis, renderer
         self._drawn: list[tuple[Future[str], str, Markup]] = []
         self._placed: dict[tuple[object, ...], Markup] = {}
-        self._kinds, self._closed, self._spent = Counter[str](), set[str](), 0
+        self._kinds = Counter[str]()
 
     def for_templates(self) -> dict[str, Any]:
         """Functions only: a template must not reach the analysis, whose arrays have methods that write files."""
@@ -49,33 +46,28 @@ class Gallery:
     def chart(self, name: str, *arguments: Any) -> Markup:
         """A chart that stands in two sections is drawn once. One that does not apply is empty."""
         subjects = [getattr(argument, "name", argument) for argument in arguments]
-        # Of many models or predictors some may be left out, but never one of the few figures followed over time.
-        kind = f"{name} {subjects[:1]}" if name in ("trend", "period_trend") else name
-        if (key := (name, *subjects)) not in self._placed and kind not in self._closed:
+        kind = f"{name} at prevalence" if any(each is True for each in subjects) else name
+        if (key := (name, *subjects)) not in self._placed and self._kinds[kind] <= MOST_DRAWN:
             # The tests validate every chart. Here that would take longer than all the rest of a report.
             with debug_mode(False):
                 chart = charts.build(self._outline, self._analysis, name, *subjects)
-                if chart is not None and self._kinds[kind] >= (MOST_DRAWN if self._spent < BUDGET else FEW):
-                    self._closed.add(kind)
-                    return NO_MORE
                 self._kinds[kind] += chart is not None
-                self._placed[key] = Markup() if chart is None else self._draw(chart, name, subjects)
+                if self._kinds[kind] > MOST_DRAWN:
+                    return NO_MORE
+                stem = file_stem(kind, *(each for each in subjects if isinstance(each, str)))
+                self._placed[key] = Markup() if chart is None else self._draw(chart, stem)
         return self._placed.get(key, Markup())
 
-    def _draw(self, chart: Chart, name: str, subjects: list[Any]) -> Markup:
+    def _draw(self, chart: Chart, stem: str) -> Markup:
         # The chart's own to_dict would copy every layer, and bring in whatever theme a notebook has set.
         datasets: dict[str, Any] = {}
         spec = SchemaBase.to_dict(chart, validate=False, context={"top_level": False, "datasets": datasets})
         # Other arguments may give the same chart. A frame's name is a hash of its rows.
         if (key := (repr(spec),)) not in self._placed:
             self._placed[key] = Markup(f"<!--chart {len(self._drawn)}-->")
-            self._spent += PER_CHART + sum(map(len, datasets.values()))
             label = ". ".join(" ".join(spec["title"][part]) for part in ("text", "subtitle") if part in spec["title"])
             tag = Markup('role="img" aria-label="{}" data-plot="{} {}"').format(label, spec["width"], spec["height"])
-            words = [each for each in subjects if isinstance(each, str)] + ["at prevalence"] * any(
-                each is True for each in subjects
-            )
-            self._drawn.append((self._renderer.draw({**spec, "datasets": datasets}), file_stem(name, *words), tag))
+            self._drawn.append((self._renderer.draw({**spec, "datasets": datasets}), stem, tag))
         return self._placed[key]
 
     def _stage(self, model: Model) -> dict[str, object]:

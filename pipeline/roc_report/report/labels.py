@@ -42,4 +42,4 @@ def labels(names: Iterable[str], width: int = 44, most: int = 3) -> list[str]:
 
 
 def file_stem(*parts: str) -> str:
-    return "-".join(re.findall(r"\w+", " ".join(parts).lower()))[:60]
+    return "-".join(re.findall(r"\w+", " ".join(parts).lower()))[:50]
