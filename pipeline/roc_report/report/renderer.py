@@ -18,7 +18,7 @@ STYLE = {
     "font": FONT,
     "aria": False,
     "background": "white",
-    "padding": 3,
+    "padding": {"top": 3, "bottom": 3, "left": 8, "right": 6},
     "view": {"stroke": None},
     "title": {"fontSize": TITLE_SIZE, "color": INK, "subtitleFontSize": SIZE, "subtitleColor": MUTED, "offset": 6}
     | {"lineHeight": 16, "subtitleLineHeight": 14, "subtitlePadding": 1},
@@ -63,7 +63,7 @@ def _svg(spec: dict[str, Any]) -> str:
     # Without a font for wide letters, they would be measured a quarter too narrow. No label has this space of its own.
     padded = WIDE.sub("\\g<0>\N{NO-BREAK SPACE}", json.dumps({**spec, "config": STYLE}, ensure_ascii=False))
     svg = TAG.sub(tidy, INVISIBLE.sub("", vl_convert.vegalite_to_svg(padded).replace("\N{NO-BREAK SPACE}", "")))
-    return svg.replace("<svg ", f'<svg font-family="{FONT}" ', 1)
+    return svg.replace("<svg ", f'<svg font-family="{FONT}" overflow="visible" ', 1)
 
 
 def _allow_two_at_once() -> None:

@@ -44,7 +44,7 @@ def _quantity(title: str | None, width: int, percent: bool, log: bool, **scale: 
 def across(field: str, title: str, *domain: float, percent: bool = False, log: bool = False) -> alt.X:
     """Without a domain, the axis fits the data."""
     extent = {"domain": list(map(float, domain)), "nice": False} if domain else {"padding": 8, "nice": False}
-    return alt.X(field=field, **_quantity(title, 42, percent, log, **extent))
+    return alt.X(field=field, **_quantity(title, 38, percent, log, **extent))
 
 
 def up(field: str, title: str | None, *domain: float, percent: bool = False) -> alt.Y:
