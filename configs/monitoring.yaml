@@ -5,7 +5,7 @@ outcome: missed_first_payment
 positive_class: yes
 class_names: {yes: Missed, no: Paid}
 time: {column: applied, by: month}
-validation: {test_from: 2025-07-01}
+validation: {test_from: "2025-07-01"}
 subgroups: [channel]
 bands: 10
 sections: [summary, data, errors, subgroups, bands, periods, history, calibration, methods]
