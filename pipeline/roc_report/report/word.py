@@ -146,12 +146,10 @@ class _Writer:
             return
         is_matrix, self._pictures = "matrix" in node.get("class", ""), None
         table = self.document.add_table(0, columns, "Table Grid" if is_matrix else "Light Shading")
-        table._tbl.tblPr.find(qn("w:tblLook")).attrib.update(
-            {qn("w:val"): "0620", qn("w:firstColumn"): "0", qn("w:noHBand"): "1"}
-        )
         table.autofit, widths = False, [_width(row[at] for row in rows if row[at:]) for at in range(columns)]
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Mm(width * min(TEXT_MM / sum(widths), 2.6))
+        _plain_and_tight(table._tbl.tblPr)
         style = self.document.styles["Table Text"].style_id
         for number, cells in enumerate(rows):
             row = table.add_row()
@@ -169,6 +167,15 @@ class _Writer:
                 if "wrong" in source.get("class", ""):
                     _xml(cell._tc.get_or_add_tcPr(), "w:shd", val="clear", fill="FBE9DC")
         self.document.add_paragraph(style="Table Note").paragraph_format.line_spacing = Pt(2)
+
+
+def _plain_and_tight(properties: Any) -> None:
+    """No bands, no bold first column, and a millimetre beside each cell's text."""
+    properties.remove(properties.find(qn("w:tblLook")))
+    margins = _xml(properties, "w:tblCellMar")
+    for side in ("w:left", "w:right"):
+        _xml(margins, side, w=Mm(1).twips, type="dxa")
+    _xml(properties, "w:tblLook", val="0620", firstRow=1, firstColumn=0, noHBand=1, noVBand=1)
 
 
 def _collapsed(text: str, at_start: bool) -> str:
