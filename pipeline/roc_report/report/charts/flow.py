@@ -13,6 +13,7 @@ from roc_report.stages.analysis import Analysis
 
 LINE = 16
 STEM = 0.07
+MOST_LOSSES = 8
 
 
 def _reasons(parts: Iterable[LeftOut]) -> list[str]:
@@ -46,7 +47,10 @@ def _steps(outline: Outline) -> list[list[tuple[float, float, list[str]]]]:
     for model in outline.models:
         if own := _reasons(part for part in rows.left_out if part.model == model.name):
             losses.setdefault(tuple(own), []).append(model.name)
-    return steps + [[(0.16, 1.0, [f"Also left out of {', '.join(names)}", *own])] for own, names in losses.items()][:8]
+    notes = [[f"Also left out of {', '.join(names)}", *own] for own, names in losses.items()]
+    if notes[MOST_LOSSES:]:
+        notes[MOST_LOSSES:] = [["Other models’ losses are in the table of cases left out"]]
+    return steps + [[(0.16, 1.0, words)] for words in notes]
 
 
 def flow(outline: Outline, analysis: Analysis) -> Chart:
@@ -54,7 +58,7 @@ def flow(outline: Outline, analysis: Analysis) -> Chart:
     boxes: list[Row] = []
     texts: list[Row] = []
     links: list[Row] = []
-    top = stem_from = 0.0
+    top, stem_from, is_split = 0.0, 0.0, False
     for step in _steps(outline):
         blocks = [[wrapped(text, int(44 * (right - left))) for text in words] for left, right, words in step]
         bottom = top + max(sum(map(len, block)) for block in blocks) + 0.8
@@ -64,12 +68,16 @@ def flow(outline: Outline, analysis: Analysis) -> Chart:
             texts += [
                 {"x": left, "y": top + 0.9 + at, "text": line, "heading": bold} for at, (line, bold) in enumerate(lines)
             ]
+            # After the split, a model's losses belong to neither part, so no line leads to them.
+            if is_split:
+                continue
             if STEM < left < 0.5:
                 links.append({"x": STEM, "y": stem_from, "x2": STEM, "y2": (middle := (top + bottom) / 2)})
                 links.append({"x": STEM, "y": middle, "x2": left, "y2": middle})
             elif top:
                 links.append({"x": left + STEM, "y": stem_from, "x2": left + STEM, "y2": top})
         top, stem_from = bottom + 1, stem_from if step[0][0] else bottom
+        is_split |= len(step) > 1
     x, y = (
         alt.X("x:Q", axis=None, scale={"domain": [0, 1]}),
         alt.Y("y:Q", axis=None, scale={"domain": [top - 1, 0], "nice": False}),
