@@ -36,11 +36,11 @@ class LinearModel(Fitted):
 
     def score(self, columns: Columns) -> Floats:
         # Column by column: a matrix product may round two equal rows differently.
-        total = np.full(len(columns), self.coefficients[0])
+        total, term = np.full(len(columns), self.coefficients[0]), np.empty(len(columns))
         for values, center, weight in zip(
             self.design.values(columns), self.centers[1:], self.coefficients[1:], strict=True
         ):
-            total += weight * (values - center)
+            total += np.multiply(np.subtract(values, center, out=term), weight, out=term)
         return on_grid(total)
 
     @property

@@ -112,7 +112,7 @@ class Predictor(Learner):
         return frozenset([self.data.header_name(self.spec.columns[0])])
 
     def regressors(self, sample: Sample) -> Floats:
-        return np.array([np.ones(len(sample)), self.as_stated.score(sample)])
+        return np.array(np.broadcast_arrays(1.0, self.as_stated.score(sample)))
 
 
 class Each(Predictor):

@@ -83,7 +83,7 @@ def log_odds(x: Floats, beta: Floats) -> Floats:
 
 
 def on_grid(values: Floats) -> Floats:
-    return np.rint(values * LOG_ODDS_GRID) / LOG_ODDS_GRID
+    return np.rint(values * LOG_ODDS_GRID) * (1 / LOG_ODDS_GRID)
 
 
 def spline_knots(values: Floats, weight: Floats | None, count: int) -> Floats:

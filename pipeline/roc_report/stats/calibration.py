@@ -20,7 +20,10 @@ REACH, BINS = 16.0, 3200
 
 def probability(log_odds: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-log_odds))  # type: ignore[no-any-return]
+        odds = np.negative(log_odds, out=np.empty(np.shape(log_odds)))
+        np.exp(odds, out=odds)
+        odds += 1
+        return np.reciprocal(odds, out=odds)[()]  # type: ignore[no-any-return]
 
 
 def logit(risk: Floats) -> Floats:
@@ -29,7 +32,9 @@ def logit(risk: Floats) -> Floats:
 
 
 def brier(log_odds: Floats, cases: Cases, confidence: float) -> Estimate:
-    errors = np.square(probability(log_odds) - cases.positive)
+    errors = probability(log_odds)
+    errors -= cases.positive
+    errors *= errors
     value = cases.total(errors) / cases.weight_sum
     errors -= value
     se = np.sqrt(cases.variance_of_total(errors)) / cases.weight_sum
@@ -46,7 +51,9 @@ def observed_over_expected(log_odds: Floats, cases: Cases, confidence: float) ->
     if not expected > 1e-200:
         return Undefined(reason="every probability is 0")
     ratio = observed / expected
-    se = np.sqrt(cases.variance_of_total(cases.positive - ratio * risk)) / observed if observed else np.nan
+    risk *= ratio
+    risk -= cases.positive
+    se = np.sqrt(cases.variance_of_total(risk)) / observed if observed else np.nan
     if not se > 1e-12:
         return Estimate(ratio)
     stretch = float(np.exp(normal_limit(confidence) * se))
@@ -61,7 +68,7 @@ def intercept_and_slope(log_odds: Floats, cases: Cases, confidence: float) -> tu
     if not cases.has_both:
         undefined = Undefined(reason="a class has no probability strictly between 0 and 1")
         return undefined, undefined
-    reach = float(np.abs(log_odds).max()) or 1.0
+    reach = float(max(log_odds.max(), -log_odds.min())) or 1.0
     x = np.ones((2, len(cases)))
     np.divide(log_odds, reach, out=x[1])
     intercept = _last_coefficient(Regression(x[:1], cases, log_odds), np.zeros(1), 1, confidence)
@@ -123,7 +130,8 @@ class RiskBins(NamedTuple):
 
     @classmethod
     def of(cls, log_odds: Floats, cases: Cases) -> "RiskBins":
-        scaled = np.clip((log_odds + REACH) * (BINS / (2 * REACH)), 1, BINS)
+        scaled = (log_odds + REACH) * (BINS / (2 * REACH))
+        np.clip(scaled, 1, BINS, out=scaled)
         bins = np.ceil(scaled, out=scaled).astype(np.int16) - 1
         edges = probability(np.linspace(-REACH, REACH, BINS + 1))
         risks = np.bincount(bins, cases.weighted(probability(log_odds)), BINS)

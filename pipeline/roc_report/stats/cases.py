@@ -131,11 +131,14 @@ class Cases:
 
     def by_class(self, bins: Ints, size: int, values: Floats | None = None) -> Floats:
         """Rows (negatives, positives): the weight in each bin, or the weighted sum of its `values`."""
-        weights = self.weight if values is None else self.weighted(values)
-        cells = np.multiply(self.positive, size, dtype=np.intp)
-        cells += bins
-        counts = np.bincount(cells, weights, minlength=2 * size)
-        return counts.astype(np.float64, copy=False).reshape(2, size)
+        weights, step = self.weight if values is None else self.weighted(values), max(1 << 17, 16 * size)
+        counts = np.zeros(2 * size)
+        # In blocks, since bincount wants its bins as 64-bit integers.
+        for start in range(0, len(self), step):
+            cells = np.multiply(self.positive[rows := slice(start, start + step)], size, dtype=np.intp)
+            cells += bins[rows]
+            counts += np.bincount(cells, None if weights is None else weights[rows], 2 * size)
+        return counts.reshape(2, size)
 
     def counts_by_class(self, bins: Ints, size: int) -> Floats:
         """As `by_class`, in whole cases that add up to the classes' sizes."""

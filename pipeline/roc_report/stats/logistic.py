@@ -149,7 +149,18 @@ def _subsample_fit(problem: Regression) -> Floats | None:
     cases = Cases(problem.cases.positive[rows], np.concatenate(weights))
     offset = None if problem.offset is None else problem.offset[rows]
     solution = maximum_likelihood(Regression(problem.x.take(rows, axis=1), cases, offset))
-    return None if solution.separated else solution.beta
+    if solution.separated or solution.information is None:
+        return None if solution.separated else solution.beta
+    # Its information is near enough the whole's for steps that need only the gradient, which is far quicker to sum.
+    beta, before = solution.beta, np.inf
+    for _ in range(4):
+        step = solve(solution.information, gradient := problem.gradient(beta))
+        if (gain := step @ gradient) > before / 4:
+            return solution.beta
+        beta, before = beta + step, gain
+        if gain < 1:
+            break
+    return beta
 
 
 def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> Solution:

@@ -59,11 +59,11 @@ def table_for_search(rules: Sequence[Rule], scores: Floats, cases: Cases) -> Sco
     lowest, highest = scores.min(), scores.max()
     if len(scores) <= 4 * BINS or not highest - lowest > 1e-200:
         return tabulate(scores, cases)[0]
-    bins, counts = np.empty(len(scores), dtype=np.int16), np.zeros((2, BINS))
+    bins = np.empty(len(scores), dtype=np.int16)
     for start in range(0, len(scores), 8 * BINS):
         block = slice(start, start + 8 * BINS)
         bins[block] = (scores[block] - lowest) * ((BINS - 1) / (highest - lowest))
-        counts += cases[block].by_class(bins[block], BINS)
+    counts = cases.by_class(bins, BINS)
     start, stop = _candidate_bins(
         rules, ScoreTable.of_counts(np.arange(BINS, dtype=np.float64), counts, cases.is_whole)
     )

@@ -9,6 +9,8 @@ from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import ROUNDING, Cases, summable
 from roc_report.stats.confusion import Confusion
 
+MANY_ROWS = 1 << 15
+
 
 @dataclass(frozen=True)
 class ScoreTable:
@@ -124,6 +126,9 @@ def tabulate(scores: Floats | Ints, cases: Cases) -> tuple[ScoreTable, Ints]:
         level: Any = scores
         counts = cases.by_class(level, size)
         return ScoreTable.of_counts(np.arange(size, dtype=np.float64), counts, cases.is_whole), level
+    if len(scores) > MANY_ROWS and len(np.unique(probe := scores[:: len(scores) >> 13])) < len(probe) / 2:
+        distinct, level = _hashed(scores.astype(np.float64, copy=False))
+        return ScoreTable.of_counts(distinct, cases.by_class(level, len(distinct)), cases.is_whole), level
     order, ordered = _sorted(scores.astype(np.float64, copy=False))
     is_start = np.ones(len(scores) + 1, dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:-1])
@@ -141,9 +146,19 @@ def tabulate(scores: Floats | Ints, cases: Cases) -> tuple[ScoreTable, Ints]:
     return ScoreTable(distinct, below[1], below[0], cases.is_whole), level
 
 
+def _hashed(scores: Floats) -> tuple[Floats, Ints]:
+    """The distinct scores and each row's level. Where ties are many, only the distinct scores need sorting."""
+    import pyarrow as pa
+
+    cells = pa.Array.from_buffers(pa.float64(), len(scores), [None, pa.py_buffer(np.ascontiguousarray(scores))])
+    encoded = cells.dictionary_encode()
+    distinct, level = np.unique(np.from_dlpack(encoded.dictionary), return_inverse=True)
+    return distinct, level.astype(np.int32)[np.from_dlpack(encoded.indices)]
+
+
 def _sorted(scores: Floats) -> tuple[Ints, Floats]:
     """As argsort, up to three times quicker: sort integers that hold a score's leading bits and its row."""
-    if len(scores) < 1 << 15:
+    if len(scores) < MANY_ROWS:
         order = scores.argsort()
         return order, scores[order]
     rows = (1 << (len(scores) - 1).bit_length()) - 1

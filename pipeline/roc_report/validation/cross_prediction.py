@@ -1,6 +1,8 @@
 """Each case's score, percentile and calls, as learnt without its fold."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from roc_report.models.cutoffs import choose
 from roc_report.models.learner import Fitted
 from roc_report.models.sample import Sample
 from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.cases import Cases
 from roc_report.stats.percentiles import percentiles
 from roc_report.stats.search import table_without
 from roc_report.stats.splits import Partition, Split
@@ -17,66 +20,69 @@ from roc_report.validation.training import Trained
 from roc_report.workers import Workers
 
 
-class HeldOut(NamedTuple):
-    fitted: Fitted
+class _Pool(NamedTuple):
+    """Filled in fold by fold, with a place for each entry."""
+
     scores: Floats
-    percentiles: Floats | None
-    """None where the fold's fit is the whole's, which may spare ranking again."""
-    calls: list[Flags]
+    percentiles: Floats
+    calls: Flags
+    """One row for each cutoff."""
 
 
 def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_folds: bool = False) -> Predictions:
     """Scores of different fits share no scale, so each is ranked among its own fit's scores of all the rows."""
-    sample, splits, size = trained.sample, folds.splits, trained.batch_size
-    batches = [splits[start : start + size] for start in range(0, len(splits), size)]
-    stage = f"Cross-validating {trained.learner.spec.name}" if trained.learner.traits.fitted else None
-    held = [each for batch in workers.map(lambda batch: _hold_out(trained, batch), batches, stage) for each in batch]
+    sample, own, whole, learns = trained.sample, trained.ranking, trained.whole, trained.learner.learns
     entries = sample if folds.follows_rows else Sample(sample.data, sample.row[folds.row], folds.entries(sample.cases))
+    pool = _Pool(np.empty(len(entries)), np.empty(len(entries)), np.empty((len(trained.choices), len(entries)), bool))
+    batches = [folds.splits[at : at + trained.batch_size] for at in range(0, len(folds.splits), trained.batch_size)]
+    stage = f"Cross-validating {trained.learner.spec.name}" if trained.learner.traits.fitted else None
+    hold_out = partial(_refit_without if learns or trained.batch_size > 1 else _choose_without, trained, pool)
+    refits = list(chain.from_iterable(workers.map(hold_out, batches, stage)))
 
-    def joined(parts: Sequence[np.ndarray]) -> np.ndarray:
-        values = np.empty(len(entries), parts[0].dtype)
-        for split, part in zip(splits, parts, strict=True):
-            values[split.entries] = part
-        return values
-
-    own, scores, learns = trained.ranking, trained.whole.scores, trained.learner.learns
-    degrees, fold = trained.whole.fitted.degrees * learns, folds.part if within_folds and learns else None
-    if any(each.percentiles is not None for each in held):
-        ranks = [
-            percentiles(scores, sample.cases, split.test) if each.percentiles is None else each.percentiles
-            for each, split in zip(held, splits, strict=True)
-        ]
-        scores, ranking = (
-            joined([each.scores for each in held]),
-            Ranking.of(joined(ranks), entries.cases, degrees, fold),
-        )
+    degrees, fold = whole.fitted.degrees * learns, folds.part if within_folds and learns else None
+    unchanged = [split for split, fitted in zip(folds.splits, refits, strict=True) if fitted is whole.fitted]
+    if len(unchanged) < len(refits):
+        for split in unchanged:
+            _pool_scores(pool, split, whole.scores, sample.cases)
+        scores, ranking = pool.scores, Ranking.of(pool.percentiles, entries.cases, degrees, fold)
     elif learns or not folds.follows_rows:
-        scores, ranking = scores[folds.row], Ranking(own.table, own.level[folds.row], entries.cases, degrees, fold)
+        scores, ranking = (
+            whole.scores[folds.row],
+            Ranking(own.table, own.level[folds.row], entries.cases, degrees, fold),
+        )
     else:
-        ranking = own
-    calls = [joined(parts) for parts in zip(*(each.calls for each in held), strict=True)]
-    refits = [each.fitted for each in held]
+        scores, ranking = whole.scores, own
+    calls = list(pool.calls)
     return Predictions(entries, scores, ranking, calls, "cross-validated", whole=trained.apparent, refits=refits)
 
 
-def _hold_out(trained: Trained, splits: Sequence[Split]) -> list[HeldOut]:
-    cases, whole = trained.sample.cases, trained.whole
-    if len(splits) == 1 and not trained.learner.learns:
-        # A large table's fold is taken off it, at a cost that follows the fold's rows alone.
-        left_out = trained.ranking.level[splits[0].test], splits[0].held_out(cases)
-        table = table_without(trained.rules, trained.ranking.table, *left_out) if trained.rules else None
-        refits = [whole]
-        boundaries = np.array([[choose(each.spec, table, whole.fitted.scale).cut.boundary] for each in trained.choices])
-    else:
-        weights = np.array([split.train(cases) for split in splits]) if splits[1:] else splits[0].train(cases)[None]
-        refits = trained.refit(weights)
-        boundaries = trained.boundaries(refits, weights)
-    found = []
-    for split, refit, own in zip(splits, refits, boundaries.T, strict=True):
-        scores = refit.scores[split.test]
-        ranks = None if refit is whole else percentiles(refit.scores, cases, split.test)
-        calls = [
-            choice.cut._replace(boundary=at).calls(scores) for choice, at in zip(trained.choices, own, strict=True)
-        ]
-        found.append(HeldOut(refit.fitted, scores, ranks, calls))
-    return found
+def _pool_scores(pool: _Pool, split: Split, scores: Floats, cases: Cases) -> None:
+    pool.scores[split.entries], pool.percentiles[split.entries] = (
+        scores[split.test],
+        percentiles(scores, cases, split.test),
+    )
+
+
+def _refit_without(trained: Trained, pool: _Pool, splits: Sequence[Split]) -> list[Fitted]:
+    """A fold whose fit is the whole's is not ranked yet: if all are, nothing need be."""
+    cases = trained.sample.cases
+    weights = np.array([split.train(cases) for split in splits]) if splits[1:] else splits[0].train(cases)[None]
+    refits = trained.refit(weights)
+    for split, refit, boundaries in zip(splits, refits, trained.boundaries(refits, weights).T, strict=True):
+        if refit is not trained.whole:
+            _pool_scores(pool, split, refit.scores, cases)
+        held_out = refit.scores[split.test]
+        for called, choice, boundary in zip(pool.calls, trained.choices, boundaries, strict=True):
+            called[split.entries] = choice.cut._replace(boundary=boundary).calls(held_out)
+    return [refit.fitted for refit in refits]
+
+
+def _choose_without(trained: Trained, pool: _Pool, splits: Sequence[Split]) -> list[Fitted]:
+    """For scores that are not learnt. A fold is taken off their table, at a cost that follows its own rows alone."""
+    ranking, fitted, rules = trained.ranking, trained.whole.fitted, trained.rules
+    for split in splits:
+        level = ranking.level[split.test]
+        table = table_without(rules, ranking.table, level, split.held_out(ranking.cases)) if rules else None
+        for called, choice in zip(pool.calls, trained.choices, strict=True):
+            called[split.entries] = level >= choose(choice.spec, table, fitted.scale).cut.position(ranking.table)
+    return [fitted] * len(splits)
