@@ -23,7 +23,7 @@ def probability(log_odds: Floats) -> Floats:
         odds = np.negative(log_odds, out=np.empty(np.shape(log_odds)))
         np.exp(odds, out=odds)
         odds += 1
-        return np.reciprocal(odds, out=odds)[()]  # type: ignore[no-any-return]
+        return np.reciprocal(odds, out=odds)[()]
 
 
 def logit(risk: Floats) -> Floats:

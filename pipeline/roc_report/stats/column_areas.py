@@ -57,16 +57,16 @@ class ColumnAreas:
         removed = self.cases.weighted(np.ones(len(weight))) - weight
         fold = self.cases[rows := np.flatnonzero(removed > 0)].keeping(removed[rows])
         gone = (
-            self.known.take(rows, axis=1) @ np.transpose([fold.weighted(~fold.positive), fold.weighted(fold.positive)])
+            self.known.take(rows, axis=1) @ fold.weighted(np.array([~fold.positive, fold.positive], np.float64)).T
         ).T
         sizes, won = self.sizes - gone, self.won - self.wins.take(rows, axis=1) @ removed[rows]
         # The pairs within the fold are so few that, however they fall, most columns cannot be the best.
         least, most = self._areas(won, sizes), self._areas(won + 2 * gone.prod(axis=0), sizes)
         floor = np.nan_to_num(np.maximum(least, 1 - most) if either_way else least).max()
         rivals = np.flatnonzero(np.maximum(merit(least), merit(most)) >= floor - 1e-9)
-        tables = stack(np.array([self.columns[at][rows] for at in rivals]), fold)
+        tables = stack(np.array([self.columns[at][rows] for at in rivals.tolist()]), fold)
         areas = self._areas(won[rivals] + _doubled_wins(tables), sizes[:, rivals])
-        return int(rivals[best := merit(areas).argmax()]), float(areas[best])
+        return int(rivals[best := int(merit(areas).argmax())]), float(areas[best])
 
     @staticmethod
     def _areas(won: Floats, sizes: Floats) -> Floats:

@@ -152,10 +152,10 @@ def _subsample_fit(problem: Regression) -> Floats | None:
     if solution.separated or solution.information is None:
         return None if solution.separated else solution.beta
     # Its information is near enough the whole's for steps that need only the gradient, which is far quicker to sum.
-    beta, before = solution.beta, np.inf
+    beta, before = solution.beta, math.inf
     for _ in range(4):
         step = solve(solution.information, gradient := problem.gradient(beta))
-        if (gain := step @ gradient) > before / 4:
+        if (gain := float(step @ gradient)) > before / 4:
             return solution.beta
         beta, before = beta + step, gain
         if gain < 1:
@@ -224,4 +224,4 @@ def _score_covariance(problem: Regression, beta: Floats) -> Floats:
         factor = factor * np.sqrt(cases.squares)
         parts = (x[:, rows] * factor[rows] for rows in blocks(problem.size))
     units = cases.unit_count
-    return sum(scores @ scores.T for scores in parts) * (units / (units - 1) if units > 1 else np.nan)  # type: ignore[no-any-return]
+    return np.asarray(sum(scores @ scores.T for scores in parts)) * (units / (units - 1) if units > 1 else np.nan)

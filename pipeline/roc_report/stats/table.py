@@ -152,8 +152,12 @@ def _hashed(scores: Floats) -> tuple[Floats, Ints]:
 
     cells = pa.Array.from_buffers(pa.float64(), len(scores), [None, pa.py_buffer(np.ascontiguousarray(scores))])
     encoded = cells.dictionary_encode()
-    distinct, level = np.unique(np.from_dlpack(encoded.dictionary), return_inverse=True)
-    return distinct, level.astype(np.int32)[np.from_dlpack(encoded.indices)]
+    values, codes = (
+        np.asarray(np.from_dlpack(each), dtype)
+        for each, dtype in ((encoded.dictionary, float), (encoded.indices, np.int32))
+    )
+    distinct, level = np.unique(values, return_inverse=True)
+    return distinct, level.astype(np.int32)[codes]
 
 
 def _sorted(scores: Floats) -> tuple[Ints, Floats]:
