@@ -47,8 +47,11 @@ INVISIBLE = re.compile(
 )
 NEEDLESS = re.compile(
     r' (?:class|role|aria-\w+|pointer-events|font-family)="[^"]*"'
-    r'| (?:opacity="1"|font-weight="normal"|stroke-dasharray="")'
+    r'| (?:opacity="1"|font-weight="normal"|stroke-dasharray="(?:1,0)?"|stroke-width="1"|transform="translate\(0,0\)")'
+    r'| (?:font-size="11.5px"|text-anchor="start"|[xy]2="0"|xmlns:xlink="[^"]*")'
 )
+# The floor of an area comes as a point under each of its top's.
+LEVEL_RUN = re.compile(r"(L[\d.]+(,[\d.]+))(?:L[\d.]+\2(?=L[\d.]+\2[LZ]))+")
 SPARE_DIGITS = re.compile(r'(?<=\.\d\d)\d+(?=")|(?<=\.\d)\d+(?![\de"])')
 FONT_SIZE = re.compile(r'(?<=font-size=")[\d.]+')
 
@@ -58,12 +61,12 @@ def _svg(spec: dict[str, Any]) -> str:
 
     def tidy(tag: re.Match[str]) -> str:
         smaller = FONT_SIZE.sub(lambda size: str(SET_AT.get(float(size[0]), size[0])), tag[0])
-        return SPARE_DIGITS.sub("", NEEDLESS.sub("", smaller))
+        return LEVEL_RUN.sub(r"\1", SPARE_DIGITS.sub("", NEEDLESS.sub("", smaller)))
 
     # Without a font for wide letters, they would be measured a quarter too narrow. No label has this space of its own.
     padded = WIDE.sub("\\g<0>\N{NO-BREAK SPACE}", json.dumps({**spec, "config": STYLE}, ensure_ascii=False))
     svg = TAG.sub(tidy, INVISIBLE.sub("", vl_convert.vegalite_to_svg(padded).replace("\N{NO-BREAK SPACE}", "")))
-    return svg.replace("<svg ", f'<svg font-family="{FONT}" overflow="visible" ', 1)
+    return svg.replace("<svg ", f'<svg font-family="{FONT}" font-size="{SET_AT[SIZE]}" overflow="visible" ', 1)
 
 
 def _allow_two_at_once() -> None:
