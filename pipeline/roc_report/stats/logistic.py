@@ -224,4 +224,4 @@ def _score_covariance(problem: Regression, beta: Floats) -> Floats:
         factor = factor * np.sqrt(cases.squares)
         parts = (x[:, rows] * factor[rows] for rows in blocks(problem.size))
     units = cases.unit_count
-    return np.asarray(sum(scores @ scores.T for scores in parts)) * (units / (units - 1) if units > 1 else np.nan)
+    return np.asarray(sum(scores @ scores.T for scores in parts) * (units / (units - 1) if units > 1 else np.nan))

@@ -11,7 +11,7 @@ from roc_report.stats.distributions import normal_p
 
 
 def shortfalls(hit: Flags, group: Ints, cases: Cases, least: float) -> Iterator[tuple[int, float, float, float]]:
-    """Each group that falls short by `least` or more: its share, the others', and a one-sided p with Yates's correction."""
+    """Each group that is `least` or more short: its share, the others', and a one-sided p with Yates's correction."""
     sizes, hits = np.bincount(group, cases.weight), np.bincount(group, cases.weighted(hit.astype(np.float64)))
     total, overall = sizes.sum(), hits.sum() / max(sizes.sum(), 1e-300)
     for code in np.flatnonzero((sizes > 0) & (sizes < total)).tolist():
