@@ -81,3 +81,15 @@ def test_the_bootstrap_falls_where_plain_resampling_does(rule, clustered):
         plain.append(np.mean(best(rule, tabulate(scores[rows], Cases(positive[rows]))[0])[1]))
     assert stats.ks_2samp(quick, plain).pvalue > 0.01
     assert len(set(plain)) > 10
+
+
+@pytest.mark.parametrize("rule", [Rule("youden"), Rule("min_sensitivity", (0.9,)), Rule("top", (0.1,))], ids=str)
+def test_a_long_tables_bootstrap_falls_where_the_exact_one_does(rule, monkeypatch):
+    rng = np.random.default_rng(5)
+    cases = Cases(rng.random(50_000) < 0.2)
+    table, level = tabulate(rng.normal(1.0 * cases.positive), cases)
+    coarse = np.mean(resampled_neighbors(rule, table, level, cases, 3000, 1), axis=0)
+    monkeypatch.setattr("roc_report.stats.bootstrap.LONG", len(table))
+    exact = np.mean(resampled_neighbors(rule, table, level, cases, 3000, 2), axis=0)
+    limits = np.quantile(exact, [0.025, 0.5, 0.975])
+    assert np.quantile(coarse, [0.025, 0.5, 0.975]) == pytest.approx(limits, abs=np.ptp(limits) / 12)

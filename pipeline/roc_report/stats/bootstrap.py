@@ -2,7 +2,8 @@
 
 A resample is never drawn in full. Its counts are drawn for the two halves of the score table, then for the halves
 of those, and a stretch is dropped once no cut inside it can beat the best seen. That gives the ordinary
-bootstrap's distribution exactly, at a cost near the cube root of the rows.
+bootstrap's distribution exactly, at a cost near the cube root of the rows. In a long table a few such resamples show
+where the cutoff falls, and the rest try only a grid of cuts that is fine there.
 """
 
 from collections.abc import Callable
@@ -19,6 +20,9 @@ from roc_report.stats.table import ScoreTable
 
 MOST_GROUPS = 1000
 """More clusters than this are resampled in random groups, which are as independent as the clusters are."""
+LONG, PILOT = 20_000, 40
+FEWEST_FOR_GRID = 200
+"""Cases in each cell of the matrix. With fewer, single cases decide where the cut falls."""
 
 
 class Stretches(NamedTuple):
@@ -49,20 +53,45 @@ def resampled_neighbors(
         scheme = _Rows(table, rng) if table.is_whole and cases.is_simple else _WeightedRows(table, level, cases, rng)
     is_whole = table.is_whole and cases.sampling is None
     rule, rounding = rule.within_rounding(is_whole), 1e-15 if is_whole else ROUNDING
-    # Small batches keep a long table's stretches in the cache; clusters share work across a batch.
-    batch = 250 if len(table) > 4000 and cases.cluster is None else 2000
-    found = [
-        _search(rule, rounding, len(table), *scheme.draw(min(batch, resamples - done)))
-        for done in range(0, resamples, batch)
-    ]
-    first, last = np.concatenate(found, axis=1)
+
+    def exact_cuts(count: int) -> Ints:
+        # Small batches keep a long table's stretches in the cache; clusters share work across a batch.
+        batch = 250 if len(table) > 4000 and cases.cluster is None else 2000
+        draws = (scheme.draw(min(batch, count - done)) for done in range(0, count, batch))
+        return np.concatenate([_search(rule, rounding, len(table), *drawn) for drawn in draws], axis=1)
+
+    cuts = exact_cuts(min(resamples, PILOT) if len(table) > LONG and cases.cluster is None else resamples)
+    if rest := resamples - cuts.shape[1]:
+        shares = table.confusion(cuts[0]).cells.min(axis=1) / np.tile(cases.weight_sums[::-1], 2)
+        if isinstance(scheme, _Rows) and (shares * np.tile(cases.effective_sizes[::-1], 2)).min() >= FEWEST_FOR_GRID:
+            cuts = np.c_[cuts, np.tile(scheme.cuts_on_grid(rule, cuts[0], rest), (2, 1))]
+        else:
+            cuts = np.c_[cuts, exact_cuts(rest)]
+    first, last = cuts
     lower = np.where(first > 0, table.scores[first - 1], -np.inf)
     return lower, np.where(last < len(table), table.scores[np.minimum(last, len(table) - 1)], np.inf)
 
 
 class _Rows:
     def __init__(self, table: ScoreTable, rng: np.random.Generator) -> None:
-        self.table, self.rng = table, rng
+        self.table, self.squares, self.rng = table, table, rng
+
+    def cuts_on_grid(self, rule: Rule, pilot: Ints, count: int) -> Ints:
+        """The weight between neighboring cuts is gamma, with the mean and variance that resampling gives it."""
+        margin, levels = 0.75 * np.ptp(pilot) + 1, len(self.table)
+        grid = np.r_[np.linspace(pilot.min() - margin, pilot.max() + margin, 76), np.linspace(0, levels, 24)]
+        grid = np.unique(grid.clip(0, levels).astype(np.int64))
+        below = np.zeros((2, count, len(grid)))
+        for running, weights, squares in zip(
+            below, (self.table.fn, self.table.tn), (self.squares.fn, self.squares.tn), strict=True
+        ):
+            mean, variance = np.diff(weights[grid]), np.diff(squares[grid])
+            scale = np.divide(variance, mean, out=np.ones(len(mean)), where=(mean > 0) & (variance > 0))
+            self.rng.gamma(mean / scale, scale, (count, len(mean))).cumsum(axis=1, out=running[:, 1:])
+            running *= weights[-1] / running[:, -1:]
+        best = rule.values(ScoreTable(grid[:-1] * 1.0, below[0], below[1]).confusion()).argmax(axis=1)
+        # Spread over their steps, so that a histogram shows no teeth.
+        return np.interp(best + self.rng.uniform(-0.5, 0.5, count), np.arange(len(grid)), grid).astype(np.int64)  # type: ignore[no-any-return]
 
     def draw(self, size: int) -> tuple[Floats, Floats, Halve]:
         return np.full(size, self.table.positives), np.full(size, self.table.negatives), self._halve

@@ -180,7 +180,10 @@ class RiskBins(NamedTuple):
         per_case, residuals = weights / sizes, np.array([-fitted, 1 - fitted])
         simple = per_case * np.sqrt((sizes * np.array([1 - observed, observed]) * residuals**2).sum(axis=0))
         errors = simple if self.cases.is_simple else self._design_errors(ends, per_case, residuals)
-        design_effect = np.square(errors).sum(axis=1) / np.square(simple).sum(axis=1)
+        design, plain = (np.square(each).sum(axis=1) for each in (errors, simple))
+        design_effect = np.divide(design, plain, out=np.ones(len(x)), where=(design > 0) & (plain > 0))
+        if self.cases.sampling is None:
+            design_effect = np.maximum(design_effect, 1)
         return Smooth(x, y, 1 / (design_effect * np.vecdot(weights, per_case)), errors, risk, sizes / sizes.sum())
 
     def _design_errors(self, ends: Ints, per_case: Floats, residuals: Floats) -> Floats:

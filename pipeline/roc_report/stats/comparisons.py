@@ -31,7 +31,8 @@ def auc_difference(pair: Areas, learnt: Sequence[int], confidence: float) -> Mea
 
 def _refits(areas: Areas, learnt: Sequence[int]) -> Floats:
     """A shortfall counts twice in a test, since one weak fit's collapse would otherwise crown its equal."""
-    return np.array(list(map(refit_variances, areas.values, areas.covariance.diagonal(), learnt))) * [1, 2]
+    each = map(refit_variances, areas.values, areas.covariance.diagonal(), learnt)
+    return np.array([(correlated, 2 * shortfall) for correlated, shortfall in each])
 
 
 def paired_equality(areas: Areas, learnt: Sequence[int]) -> ChiSquare | None:
@@ -84,7 +85,7 @@ def paired_difference(
     if not cases.is_simple:
         deviations = (only_a - 1.0 * only_b - difference) * members
         # With no variation to judge by, each cluster's cases count as fully alike.
-        counts /= cases.design_effect(deviations if cases.total(deviations**2) else 1.0 * members)
+        counts /= cases.design_effect(deviations if cases.total(deviations**2) else members.astype(np.float64))
     n = counts[2] + 2
     for_a, for_b = (counts[:2] + 1) / n
     margin = normal_limit(confidence) * math.sqrt((for_a + for_b - (for_a - for_b) ** 2) / n)

@@ -48,37 +48,44 @@ class Tally(NamedTuple):
     confusion: Confusion
     cluster_products: Floats | None = None
     """With clusters: the sum over clusters of the outer product of their four counts."""
-    squares: Floats | None = None
-    """With sampling weights: the sum of their squares in each cell."""
+    moments: Floats | None = None
+    """With sampling weights: the sums of their squares, and of their cubes, in each cell."""
+    clusters: tuple[int, int] = (0, 0)
+    """How many hold a negative, and a positive."""
 
 
 def tally(called: Flags, cases: Cases, risk: float = math.nan) -> Tally:
     """The cells are whole numbers that add up to the classes' sizes or, with sampling weights, sums of weights."""
     tp = cases.total(called & cases.positive)
-    fp, (negatives, positives), squares = cases.total(called) - tp, cases.weight_sums, None
+    fp, (negatives, positives), moments = cases.total(called) - tp, cases.weight_sums, None
     if cases.sampling is None:
         tp, fp, negatives, positives = nearest_count(tp), nearest_count(fp), cases.negatives, cases.positives
     else:
-        squares = cases.by_class(called.view(np.int8), 2, cases.sampling)[::-1, ::-1].T.ravel()
+        moments = _moments(called.view(np.int8), np.array([[False, True]]), cases)[0]
     confusion = Confusion(*np.array([tp, fp, positives - tp, negatives - fp, risk], dtype=np.float64))
     if cases.cluster is None:
-        return Tally(confusion, None, squares)
+        return Tally(confusion, None, moments)
     sizes = cases.cluster_sizes
     hits = cases.by_class(cases.cluster, sizes.shape[1], called.astype(np.float64))
     by_cluster = np.concatenate([hits[::-1], (sizes - hits)[::-1]])
-    return Tally(confusion, by_cluster @ by_cluster.T, squares)
+    return Tally(confusion, by_cluster @ by_cluster.T, moments, cases.units)
 
 
 def tally_bins(bins: Ints, calls: Flags, cases: Cases) -> list[Tally]:
     """For each row of `calls`, the tally of calling those bins positive. Without clusters, one pass serves all."""
     if cases.cluster is not None:
         return [tally(called[bins], cases) for called in calls]
-
-    def cells(counts: Floats) -> Any:
-        return np.c_[calls @ counts[::-1].T, ~calls @ counts[::-1].T]
-
-    size = calls.shape[1]
     if cases.sampling is None:
-        return [Tally(Confusion(*each)) for each in cells(cases.counts_by_class(bins, size))]
-    sums, squares = cells(cases.by_class(bins, size)), cells(cases.by_class(bins, size, cases.sampling))
-    return [Tally(Confusion(*each), None, squared) for each, squared in zip(sums, squares, strict=True)]
+        return [Tally(Confusion(*each)) for each in _cells(calls, cases.counts_by_class(bins, calls.shape[1]))]
+    sums, moments = _cells(calls, cases.by_class(bins, calls.shape[1])), _moments(bins, calls, cases)
+    return [Tally(Confusion(*each), None, own) for each, own in zip(sums, moments, strict=True)]
+
+
+def _cells(calls: Flags, by_class: Floats) -> Any:
+    return np.c_[calls @ by_class[::-1].T, ~calls @ by_class[::-1].T]
+
+
+def _moments(bins: Ints, calls: Flags, cases: Cases) -> Any:
+    assert cases.sampling is not None
+    powers = cases.sampling, np.square(cases.sampling)
+    return np.stack([_cells(calls, cases.by_class(bins, calls.shape[1], power)) for power in powers], axis=1)

@@ -22,6 +22,13 @@ def normal_limit(confidence: float) -> float:
     return float(special().ndtri(0.5 + confidence / 2))
 
 
+@lru_cache(256)
+def few_units_factor(units: int, confidence: float) -> float:
+    """By how much a scatter between so few clusters must grow for normal limits to serve as Student's do."""
+    df = max(units - 1, 1)
+    return float(special().stdtrit(df, 0.5 + confidence / 2) / normal_limit(confidence)) ** 2 * (df + 1) / df
+
+
 def normal_p(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
