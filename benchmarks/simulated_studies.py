@@ -304,7 +304,7 @@ PARTS = {
     "markers": Part(markers, 20, by_size((5, 45), (10, 90), (15, 15), (15, 135), (30, 270), (50, 50), (100, 900))),
     "designs": Part(
         designs,
-        60,
+        120,
         {
             "10 subjects of one class": (subjects, 10, False),
             "20 of one class": (subjects, 20, False),

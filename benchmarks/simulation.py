@@ -65,7 +65,7 @@ TABLES = {
     "winner": Table("Mean apparent AUC of that screen's winner", "{:.3f}"),
     "threshold": coverage("The interval of a fit's chosen cutoff covers the best cutoff", 0.9),
     "width": Table("That interval's width over the cutoff's true 95% range", "{:.2f}", 0.8, 1.5, width_ratio),
-    "noise": Table("Mean cross-validated AUC of ten useless columns", "{:.3f}", 0.46, 0.54),
+    "noise": Table("Mean cross-validated AUC of useless columns, for other learners", "{:.3f}", 0.46, 0.54),
     "learner": coverage("Other learners' intervals cover their AUC on fresh data", 0.9),
 }
 

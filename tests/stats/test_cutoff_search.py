@@ -53,6 +53,14 @@ def test_shortcuts_on_long_tables_find_what_trying_every_cut_does(rule, shift, m
     assert quick == [best(rule, plain)] * 3
 
 
+@pytest.mark.parametrize("rule", [rule for rule in RULES if rule.prevalence is None], ids=str)
+def test_a_rule_names_the_prevalence_just_where_that_moves_its_cut(rule):
+    cases = Cases(np.arange(400) < 200)
+    table = tabulate(np.random.default_rng(6).normal(1.0 * cases.positive), cases)[0]
+    weighed = Rule(rule.name, rule.numbers, 0.05)
+    assert weighed.label.endswith(", at a prevalence of 0.05") == (best(weighed, table) != best(rule, table))
+
+
 def test_a_gap_below_float_precision_still_decides():
     size = 10**13
     counts = np.array([size, size + 1, size, size], dtype=float)

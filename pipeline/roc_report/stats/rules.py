@@ -13,6 +13,7 @@ from roc_report.stats.confusion import Confusion
 from roc_report.stats.metrics import METRICS, sensitivity, specificity
 
 LARGEST = 1e300
+MOVED_BY_PREVALENCE = ("accuracy", "cost", "top", "f1", "mcc", "kappa")
 
 
 class RuleKind(NamedTuple):
@@ -72,7 +73,8 @@ class Rule:
 
     @property
     def label(self) -> str:
-        return self.kind.label.format(*self.numbers)
+        weighed = self.prevalence is not None and self.name in MOVED_BY_PREVALENCE
+        return self.kind.label.format(*self.numbers) + (f", at a prevalence of {self.prevalence:g}" if weighed else "")
 
     def within_rounding(self, is_whole: bool) -> "Rule":
         """With its floor or cap eased, where rounding could put a cut that just meets it on the wrong side."""
