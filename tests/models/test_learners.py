@@ -235,3 +235,11 @@ def test_a_missing_extra_names_its_command(monkeypatch):
     monkeypatch.setattr(classifiers, "find_spec", lambda name: None)
     with pytest.raises(roc_report.InputError, match=r'pip install "\.\[ml\]"'):
         run(table(), {"forest": "all"})
+
+
+def test_what_fills_a_gap_holds_no_cases_extreme_value():
+    data = noise(80, 3, missing=0.2).assign(x1=lambda rows: rows.x1 - 3, x2=lambda rows: rows.x2 + 140)
+    [model] = run(data, {"logistic": "all", "impute": "regression"}, **NEVER).models
+    stored, columns = model.learnt["design"]["fills"]["regressions"], data[["x0", "x1", "x2"]]
+    assert (columns.min() > stored["lowest"]).all() and (columns.max() < stored["highest"]).all()
+    assert stored["lowest"][0] > 0 and stored["lowest"][2] == 140

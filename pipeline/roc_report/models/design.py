@@ -39,7 +39,7 @@ class Factor:
     def learn(cls, term: Term, column: str, is_category: bool, sample: Sample) -> "Factor":
         if term.form == "spline":
             knots = spline_knots(sample.numbers(column), sample.cases.weight, term.knots)
-            return cls(column, "spline", knots=tuple(knots.tolist()))
+            return cls(column, "spline", knots=tuple((knots + 0.0).tolist()))
         if term.form == "log" or not is_category:
             return cls(column, "log" if term.form == "log" else "column")
         labels = sample.data.labels(column)

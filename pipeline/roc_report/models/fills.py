@@ -28,7 +28,7 @@ class Regressions:
     precision: StoredFloats
     lowest: StoredFloats
     highest: StoredFloats
-    """A filled value stays within those of the training rows, so that it has a logarithm where they do."""
+    """A filled value stays within the training rows' rounded range, so that it has a logarithm where they do."""
 
     def filled(self, numbers: Floats, data: Dataset) -> Floats:
         model = NormalModel(self.mean, self.deviation, self.precision)
@@ -57,7 +57,7 @@ class Fills:
             return fills
         levels = [(column, level) for column, each in counts.items() for level in each if level != commonest[column]]
         x = np.vstack([numbers, *_indicators(levels, Filled(fills, sample))])
-        ranges = np.nanmin(numbers, axis=1), np.nanmax(numbers, axis=1)
+        ranges = _rounded_outward(np.nanmin(numbers, axis=1), np.nanmax(numbers, axis=1))
         return replace(fills, regressions=Regressions(levels, *normal_model(x, weight, sample.cases.n), *ranges))
 
     def only(self, columns: Collection[str]) -> "Fills":
@@ -99,6 +99,18 @@ class Filled(Dataset):
         assert self.fills.regressions
         columns = list(self.fills.medians)
         return dict(zip(columns, self.fills.regressions.filled(_numbers(self.rows, columns), self), strict=True))
+
+
+def _rounded_outward(lowest: Floats, highest: Floats) -> tuple[Floats, Floats]:
+    """They are stored in the results, where an extreme would be one case's value. What was positive stays so."""
+
+    def leading_place(values: Floats) -> Floats:
+        return 10.0 ** np.floor(np.log10(values, out=np.full(len(values), 300.0), where=values > 0))
+
+    varies, step = lowest < highest, leading_place((highest - lowest) / 2)
+    low_step = np.minimum(step, leading_place(lowest))
+    low, high = np.floor(lowest / low_step) * low_step, np.ceil(highest / step) * step
+    return np.where(varies, low, lowest), np.where(varies, high, highest)
 
 
 def _numbers(rows: Columns, columns: Sequence[str]) -> Floats:
