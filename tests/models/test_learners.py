@@ -222,6 +222,7 @@ class Failing(ClassifierMixin, BaseEstimator):
         ({"estimator": LinearSVC()}, {}, "LinearSVC has no predict_proba"),
         ({"estimator": KNeighborsClassifier()}, {"weight": "w"}, "KNeighborsClassifier takes no sample_weight"),
         ({"estimator": Failing()}, {}, "Failing failed .* too shy"),
+        ({"estimator": KNeighborsClassifier(115)}, {}, "KNeighborsClassifier failed .* n_neighbors"),
     ],
 )
 def test_mistakes_are_named(model, settings, words):

@@ -1,10 +1,10 @@
 """`forest`, `boosting` and `estimator`: classifiers with scikit-learn's interface, made anew for each training set."""
 
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from pydantic import Field, PlainSerializer
@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from roc_report import limits
 from roc_report.config.model import Term, Terms
-from roc_report.errors import InputError, quoted, refuse
+from roc_report.errors import quoted, refuse
 from roc_report.models.design import Design
 from roc_report.models.fitting import FitEntry, TermLearner
 from roc_report.models.learner import Fitted
@@ -23,6 +23,8 @@ from roc_report.results.models import Traits
 from roc_report.stats.arrays import Floats
 from roc_report.stats.basis import on_grid
 from roc_report.stats.cases import Cases
+
+Result = TypeVar("Result")
 
 INNER_FOLDS = 3
 TREES = 100
@@ -50,7 +52,6 @@ class FittedClassifier(Fitted):
     learner: "Classifier"
     estimator: Any
     degrees: int = 1
-    out_of_sample: Floats | None = None
 
     def score(self, columns: Columns) -> Floats:
         return self.learner.probabilities(self.estimator, self.learner.features(self.design, columns))
@@ -79,19 +80,21 @@ class Classifier(TermLearner):
         return (x[1:] if len(x) > 1 else x).T
 
     def fit(self, sample: Sample) -> FittedClassifier:
-        # A tree counts rows for the size of its leaves, so a weight cannot stand in for a count.
-        design, each = Design.learn(self, sample), sample.single_cases() if self.spec.config.count else sample
+        design, each = Design.learn(self, sample), self._single_cases(sample)
         x = self.features(design, each)
         scale = Scale("predicted probability", self.spec.entry.inclusive, is_probability=True)
-        fitted = FittedClassifier(scale, design, self, self._fitted(x, each.cases), DEGREES_PER_COLUMN * x.shape[1])
-        if not any(cutoff.rule for cutoff in self.cutoffs):
-            return fitted
-        scores = self.out_of_sample(fitted.estimator, x, each.cases)
-        if each is not sample:
-            scores = scores[np.rint(sample.cases.frequency).astype(int).cumsum() - 1]  # type: ignore[arg-type]
-        return replace(fitted, out_of_sample=scores)
+        return FittedClassifier(scale, design, self, self._fitted(x, each.cases), DEGREES_PER_COLUMN * x.shape[1])
 
-    def out_of_sample(self, estimator: Any, x: Any, cases: Cases) -> Floats:
+    def out_of_sample(self, fitted: FittedClassifier, sample: Sample) -> Floats:
+        each = self._single_cases(sample)
+        scores = self._unseen_scores(fitted.estimator, self.features(fitted.design, each), each.cases)
+        return scores if each is sample else scores[sample.counts.cumsum() - 1]
+
+    def _single_cases(self, sample: Sample) -> Sample:
+        """A tree counts rows for the size of its leaves, so a weight cannot stand in for a count."""
+        return sample.single_cases() if self.spec.config.count else sample
+
+    def _unseen_scores(self, estimator: Any, x: Any, cases: Cases) -> Floats:
         """Each row's score from a fit that did not see it, as far as there are cases enough."""
         if not (folds := self.inner_folds(cases, INNER_FOLDS)):
             return self.probabilities(estimator, x)
@@ -128,9 +131,9 @@ def _thread_pools() -> Any:
     return ThreadpoolController().select(user_api="openmp")
 
 
-def _one_thread() -> AbstractContextManager[Any]:
+def _one_thread() -> Any:
     """So that figures do not depend on the machine's cores, and small fits lose no time in waiting."""
-    return _thread_pools().limit(limits=1)  # type: ignore[no-any-return]
+    return _thread_pools().limit(limits=1)
 
 
 def _flexible(treatment: str) -> Traits:
@@ -147,10 +150,10 @@ class Forest(Classifier):
         drawn = ROWS_IN_A_TREE if rows > ROWS_IN_A_TREE else None
         return RandomForestClassifier(TREES, min_samples_leaf=5, max_samples=drawn, random_state=self.seed)
 
-    def out_of_sample(self, estimator: Any, x: Any, cases: Cases) -> Floats:
+    def _unseen_scores(self, estimator: Any, x: Any, cases: Cases) -> Floats:
         """Out of bag, unless a row's fellows in its cluster may be in the bag, or a heavy row is in every one."""
         if not cases.is_simple:
-            return super().out_of_sample(estimator, x, cases)
+            return super()._unseen_scores(estimator, x, cases)
         x, total, votes = np.ascontiguousarray(x, np.float32), np.zeros(len(cases)), np.zeros(len(cases))
         for tree, drawn in zip(estimator.estimators_, estimator.estimators_samples_, strict=True):
             unseen = np.bincount(drawn, minlength=len(cases)) == 0
@@ -222,11 +225,15 @@ class Estimator(Classifier):
     def weight_parameter(self) -> str:
         return _last_step(self.spec.entry.estimator)[0] + "sample_weight"
 
-    def fit(self, sample: Sample) -> FittedClassifier:
+    def _fitted(self, x: Any, cases: Cases) -> Any:
+        return self._refusing_failure(super()._fitted, x, cases)
+
+    def probabilities(self, estimator: Any, x: Any) -> Floats:
+        return self._refusing_failure(super().probabilities, estimator, x)
+
+    def _refusing_failure(self, step: Callable[..., Result], *given: Any) -> Result:
         try:
-            return super().fit(sample)
-        except InputError:
-            raise
+            return step(*given)
         except (ValueError, TypeError) as error:
             name, cause = type(self.spec.entry.estimator).__name__, " ".join(str(error).split())[:300]
             raise refuse(

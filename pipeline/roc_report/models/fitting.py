@@ -10,16 +10,13 @@ from roc_report import limits
 from roc_report.config.model import SweepingEntry
 from roc_report.errors import listed, refuse
 from roc_report.models.design import Design, check_terms, unseen_levels
-from roc_report.models.learner import Learner, Refit
+from roc_report.models.learner import Learner
 from roc_report.models.sample import Columns, Sample
 from roc_report.results.fits import Imputation
 from roc_report.results.study import Notice
 from roc_report.stats import splits
 from roc_report.stats.arrays import Flags
 from roc_report.stats.cases import Cases
-from roc_report.workers import Workers
-
-SERIOUSLY_FILLED = 0.2
 
 
 class FitEntry(SweepingEntry):
@@ -32,7 +29,6 @@ class TermLearner(Learner):
     """Its fits have a `design`."""
 
     most_columns = limits.WIDE_COEFFICIENTS
-    tests_coefficients = False
     remedy_for_width = "Use fewer terms or levels, or screen the columns with `each`."
 
     def usable(self, rows: Columns) -> Flags | None:
@@ -81,29 +77,11 @@ class TermLearner(Learner):
             cases = Cases(cases.positive, None, cases.cluster)
         return splits.folds(cases, count, self.spec.config.seed + 1)
 
-    @cached_property
-    def imputation(self) -> Imputation | None:
+    def imputation(self, rows: Sample) -> Imputation | None:
         if not (method := self.spec.entry.impute):
             return None
-        filled = {column: self.used.cases.count(self.gaps(column)[self.used.row]) for column in self.spec.columns}
+        filled = {column: rows.cases.count(rows.of(self.gaps(column))) for column in self.spec.columns}
         return Imputation(method, {column: count for column, count in filled.items() if count})
 
-    def describe(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> dict[str, Any]:
-        return {"imputation": self.imputation}
-
     def notices(self, sample: Sample, fitted: Any, refits: Sequence[Any], test: Sample | None) -> list[Notice]:
-        found = unseen_levels(self.spec.name, fitted.design, [refit.design for refit in refits], test)
-        if self.imputation and (filled := self.imputation.filled):
-            total, cases = sum(filled.values()), self.used.cases.n
-            counts = listed(
-                (f"{column} {count:,}" for column, count in sorted(filled.items(), key=lambda each: -each[1])), str
-            )
-            text = (
-                f"{self.spec.name} fills in {total:,} missing value{'s' * (total > 1)} among {cases:,} cases "
-                f"({counts}), "
-                f"by {'the median' if self.imputation.method == 'median' else 'regression'} in each training set."
-            )
-            text += " Its coefficients’ intervals take them as measured." * self.tests_coefficients
-            serious = total > SERIOUSLY_FILLED * cases * len(self.spec.columns)
-            found.append(Notice("imputed", self.spec.name, text, "data", serious))
-        return found
+        return unseen_levels(self.spec.name, fitted.design, [refit.design for refit in refits], test)

@@ -16,6 +16,7 @@ from roc_report.dataset.rows import UsedRows
 from roc_report.errors import Problems
 from roc_report.models.sample import Columns, Sample
 from roc_report.models.scales import Scale
+from roc_report.results.fits import Fit, Imputation
 from roc_report.results.models import Traits
 from roc_report.results.study import Notice
 from roc_report.stats.arrays import Flags, Floats
@@ -90,8 +91,6 @@ class Fitted:
     scale: Scale
     degrees: int = 0
     """How many numbers its ranking took from the data."""
-    out_of_sample: Floats | None = None
-    """For a model that can learn its training rows by heart: fairer scores of them, to choose cutoffs on."""
     quick: bool = False
     """Whether it can be fitted again some hundreds of times."""
 
@@ -198,6 +197,10 @@ class Learner:
     def fit(self, sample: Sample) -> Fitted:
         raise NotImplementedError
 
+    def out_of_sample(self, fitted: Any, sample: Sample) -> Floats:
+        """For a `flexible` kind: scores of a fit's own rows that are spread as those of new cases would be."""
+        raise NotImplementedError
+
     def refitter(self, sample: Sample, whole: Refit) -> Refitter:
         """For folds and resamples of a sample. A kind may have a quicker way, from its fit to the `whole`."""
 
@@ -216,9 +219,13 @@ class Learner:
         """With a `span`: its columns in that fit, one to a row, the intercept's first."""
         raise NotImplementedError
 
-    def describe(self, sample: Sample, whole: Refit, refits: Sequence[Fitted], workers: Workers) -> dict[str, Any]:
-        """The fields of its record in the results that are its own. `refits` are the folds' fits."""
-        return {}
+    def summary(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> Fit | None:
+        """Its coefficients, and how well they fit. `refits` are the folds' fits."""
+        return None
+
+    def imputation(self, rows: Sample) -> Imputation | None:
+        """The gaps that it fills in these rows."""
+        return None
 
     def notices(self, sample: Sample, fitted: Fitted, refits: Sequence[Fitted], test: Sample | None) -> list[Notice]:
         return []

@@ -19,6 +19,7 @@ from roc_report.models.linear import LogisticFit, Solved
 from roc_report.models.optimism import optimism
 from roc_report.models.sample import Sample
 from roc_report.models.scales import LogOdds
+from roc_report.results.fits import Fit
 from roc_report.results.models import Traits
 from roc_report.results.study import Notice
 from roc_report.stats.arrays import Floats
@@ -47,7 +48,7 @@ class LogisticEntry(FitEntry):
 class Logistic(TermLearner):
     key, Settings = "logistic", LogisticEntry
     traits = Traits(probabilities=True, fitted=True, treatment="a logistic regression")
-    most_columns, tests_coefficients = limits.COEFFICIENTS, True
+    most_columns = limits.COEFFICIENTS
     remedy_for_width = "Use fewer terms or levels, set `penalty: lasso` or `ridge`, or screen the columns with `each`."
 
     @classmethod
@@ -134,12 +135,11 @@ class Logistic(TermLearner):
     def regressors(self, sample: Sample) -> Floats:
         return Design.learn(self, sample).matrix(sample)
 
-    def describe(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> dict[str, Any]:
+    def summary(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> Fit:
         assert isinstance(whole.fitted, LogisticFit) and whole.table is not None
         firth_folds = sum(refit.is_firth for refit in refits)
         fit = summarize(whole.fitted, whole.table, firth_folds, self.spec.config.confidence)
-        fit = replace(fit, optimism=optimism(self, sample, whole, workers))
-        return super().describe(sample, whole, refits, workers) | {"fit": fit}
+        return replace(fit, optimism=optimism(self, sample, whole, workers))
 
     def notices(self, sample: Sample, fitted: Fitted, refits: Sequence[Any], test: Sample | None) -> list[Notice]:
         assert isinstance(fitted, LogisticFit)

@@ -124,14 +124,14 @@ class Penalized(TermLearner):
 
         return lambda weights: list(map(refit, weights))
 
-    def describe(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> dict[str, Any]:
+    def summary(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> Fit:
         model, cases, table = whole.fitted, sample.cases, whole.table
         assert isinstance(model, PenalizedFit) and table is not None
         problem = PenalizedRegression(model.design.matrix(sample), cases, self.is_lasso)
         coefficients = self._coefficients(model, problem.spread * math.sqrt(cases.n / (cases.n - 1)), refits)
         deviance = 2 * cases.total(np.logaddexp(0, np.where(cases.positive, -whole.scores, whole.scores)))
         nagelkerke, mcfadden = pseudo_r2(deviance, table)
-        fit = Fit(
+        return Fit(
             *(self.spec.entry.penalty, coefficients, deviance, None, null_deviance(table), cases.n - 1, None, None),
             residual_quartiles(table),
             model.design.without_columns(),
@@ -143,7 +143,6 @@ class Penalized(TermLearner):
             path=_path(model, problem),
             tuned=self.tunes,
         )
-        return super().describe(sample, whole, refits, workers) | {"fit": fit}
 
     def _coefficients(self, model: PenalizedFit, spread: Floats, refits: Sequence[PenalizedFit]) -> list[Coefficient]:
         """In a wide lasso, those that no training set kept are left out."""

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from roc_report.dataset.data import Dataset
 from roc_report.stats.arrays import Flags, Floats, Ints, Selection
 from roc_report.stats.cases import Cases
+
+Values = TypeVar("Values", bound=np.ndarray[Any, Any])
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,15 +22,15 @@ class Columns:
     def __len__(self) -> int:
         return len(self.row)
 
-    def of(self, values: Any) -> Any:
+    def of(self, values: Values) -> Values:
         """These rows' part of an array that covers the whole dataset."""
-        return values if self._is_every_row else values[self.row]
+        return values if self._is_every_row else cast(Values, values[self.row])
 
     def numbers(self, column: str) -> Floats:
-        return self.of(self.data.numbers(column))  # type: ignore[no-any-return]
+        return self.of(self.data.numbers(column))
 
     def codes(self, column: str) -> Ints:
-        return self.of(self.data.labels(column).codes)  # type: ignore[no-any-return]
+        return self.of(self.data.labels(column).codes)
 
     def refuse_any(self, column: str, bad: Flags, finding: str, as_label: bool = False) -> None:
         if bad.any():
@@ -51,11 +53,17 @@ class Sample(Columns):
     def where(self, rows: Flags | None) -> "Sample":
         return self if rows is None or rows.all() else self[rows]
 
+    @property
+    def counts(self) -> Ints:
+        """The whole cases that each row stands for."""
+        frequency = self.cases.frequency
+        return np.ones(len(self), np.intp) if frequency is None else np.rint(frequency).astype(np.intp)
+
     def single_cases(self) -> "Sample":
         """A row for each of the cases that a row's count stands for."""
         if self.cases.frequency is None:
             return self
-        each = self[np.arange(len(self)).repeat(np.rint(self.cases.frequency).astype(np.intp))]
+        each = self[np.arange(len(self)).repeat(self.counts)]
         return replace(each, cases=replace(each.cases, weight=None))
 
     def weighted(self, weight: Floats) -> "Sample":

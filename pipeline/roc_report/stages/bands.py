@@ -32,7 +32,7 @@ class Bands(NamedTuple):
 
     def figures(self, predictions: Predictions, confidence: float) -> list[Band]:
         """Pooled percentiles are cut at the shares that the edges give in the fit to all the rows."""
-        ranking, whole = predictions.ranking, (predictions.whole or predictions).ranking.table
+        ranking, whole = predictions.ranking, predictions.scored.table
         positions = whole.position(self.boundaries, inclusive=self.scale.sign < 0)
         if predictions.is_pooled:
             own, pooled = whole.fn + whole.tn, ranking.table.fn + ranking.table.tn

@@ -15,6 +15,7 @@ from roc_report.errors import listed, quoted, refuse
 from roc_report.models.sample import Sample
 from roc_report.results.study import FollowUp, LeftOut, Notice
 from roc_report.stages.weighting import (
+    Censoring,
     by_horizon,
     design_unit,
     follow_up_record,
@@ -26,6 +27,7 @@ from roc_report.stats import splits
 from roc_report.stats.arrays import Flags, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.splits import Partition
+from roc_report.validation.predictions import Grouping
 from roc_report.validation.schemes import CrossValidation, Scheme, TestSet
 
 
@@ -43,8 +45,12 @@ class Division:
     scored_training: int
     """How many of those rows, from the first, are training rows."""
     follow_up: FollowUp | None
+    censoring: Censoring | None
     left_out: list[LeftOut]
     notices: list[Notice]
+
+    def grouping(self, column: str, names: list[str], codes: Ints) -> Grouping:
+        return Grouping(column, names, codes, self.censoring.sampling_within(codes) if self.censoring else None)
 
 
 def required_columns(config: Config, data: Dataset) -> dict[str, Flags]:
@@ -72,6 +78,7 @@ def divide(config: Config, used: UsedRows) -> Division:
     schemes: list[Scheme] = [replace(tested, training=training, test=test[0])] if tested else []
     if plan:
         schemes += _cross_validation(plan, training, bool(tested), config.seed, used.cluster, notices)
+    followed = [sampled] if plan and plan.holdout else list(parts.values())
     return Division(
         _joined([training, *test]),
         training,
@@ -81,6 +88,7 @@ def divide(config: Config, used: UsedRows) -> Division:
         _joined([*parts.values(), _awaiting(used, config)]) if config.time else sampled,
         len(tested.training if tested else sampled),
         follow_up,
+        Censoring(config.follow_up, followed, mean) if config.follow_up else None,
         _left_out(config, recorded.cases, sampled.cases, follow_up),
         notices + cautions + (_shared_clusters(training, test[0], used.cluster) if test else []),
     )
@@ -172,7 +180,8 @@ def _test_set(plan: ValidationPlan, everyone: Sample, config: Config, notices: l
 
 
 def _shared_clusters(training: Sample, test: Sample, column: str | None) -> list[Notice]:
-    if column is None or not (shared := len(np.intersect1d(training.cases.cluster, test.cases.cluster))):  # type: ignore[arg-type]
+    one, other = training.cases.cluster, test.cases.cluster
+    if one is None or other is None or not (shared := len(np.intersect1d(one, other))):
         return []
     text = (
         f"{shared:,} of the {column} values occur in both the training rows and the test set. "

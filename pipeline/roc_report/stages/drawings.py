@@ -7,8 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from roc_report.config.cutoffs import number_text
-from roc_report.config.schema import Config
-from roc_report.models.cutoffs import Choice
 from roc_report.models.scales import Cut, Scale
 from roc_report.results.figures import Figures
 from roc_report.results.models import Model
@@ -35,6 +33,7 @@ from roc_report.stats.density import densities, drawn_range
 from roc_report.stats.metrics import METRICS
 from roc_report.stats.table import ScoreTable
 from roc_report.validation.predictions import Predictions, Ranking
+from roc_report.validation.training import Trained
 
 MOST_BARS = 12
 SWEPT = ("sensitivity", "specificity", "false_positive_rate", "false_negative_rate", "accuracy")
@@ -76,15 +75,13 @@ def distribution(table: ScoreTable, scale: Scale, thresholds: Sequence[float] = 
 
 def of_model(
     model: Model,
-    scale: Scale,
-    choices: Sequence[Choice],
-    resampled: dict[int, Floats],
-    own: Predictions,
+    trained: Trained,
     lead: Predictions,
-    config: Config,
+    resampled: dict[int, Floats],
 ) -> ModelDrawings:
-    cuts, confidence = [choice.cut for choice in choices], config.confidence
-    spread = distribution((lead.whole or lead).ranking.table, scale, [cut.threshold for cut in cuts])
+    own, scale, config = trained.apparent, trained.whole.fitted.scale, trained.learner.spec.config
+    cuts, confidence = [choice.cut for choice in trained.choices], config.confidence
+    spread = distribution(lead.scored.table, scale, [cut.threshold for cut in cuts])
     apparent = validated = curves(own.ranking, model.apparent, confidence)
     if model.validated and lead.ranking is not own.ranking:
         validated = curves(lead.ranking, model.validated, confidence)
@@ -95,7 +92,7 @@ def of_model(
         spread,
         apparent,
         validated if model.validated else None,
-        sweep(own.ranking.table, scale, spread.axis, cuts),
+        sweep(trained.choosing.table, scale, spread.axis, cuts),
         {at: histogram(thresholds) for at, thresholds in resampled.items() if at < len(model.apparent.cutoffs)},
         None if log_odds is None else risks(log_odds, cases, confidence),
         None if log_odds is None or not prevalence else risks(log_odds, cases.at_prevalence(prevalence), confidence),

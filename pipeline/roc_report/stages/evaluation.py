@@ -63,7 +63,7 @@ def evaluate(
     fitted, own = trained.whole.fitted, trained.apparent
     judged = [scheme.predict(trained, workers) for scheme in division.schemes]
     lead, refits = judged[0] or own, judged[-1].refits if judged[-1] else ()
-    counted = (lead.whole or lead).ranking.table
+    counted = (own if lead.whole else lead).ranking.table
 
     choices, resampled = with_intervals(trained)
     choices = [worded(choice, fitted.scale, [own.ranking.table, counted]) for choice in choices]
@@ -71,7 +71,8 @@ def evaluate(
     model = replace(
         model_record(learner, fitted.scale, *_figures(trained, choices, [own, *held_out], prepared)),
         learnt=stored(fitted, choices[spec.main_cutoff].cut),
-        **learner.describe(trained.sample, trained.whole, refits, workers),
+        imputation=learner.imputation(division.everyone),
+        fit=learner.summary(trained.sample, trained.whole, refits, workers),
     )
     test = division.test and division.test.where(learner.usable(division.test))
     tests = workers.map(fitted.test_against, nested)
@@ -84,11 +85,14 @@ def evaluate(
     )
     if not spec.traits.ranks:
         return result
-    drawn = drawings.of_model(model, fitted.scale, choices, resampled, own, lead, spec.config)
-    named = [(choice, cutoff.label) for choice, cutoff in zip(choices, model.apparent.cutoffs, strict=False)]
+    drawn = drawings.of_model(model, trained, lead, resampled)
+    # On rows that a model learnt by heart, every cutoff looks excellent.
+    if model.on_test_set or not spec.traits.flexible:
+        named = [(choice, cutoff.label) for choice, cutoff in zip(choices, model.apparent.cutoffs, strict=False)]
+        model = replace(model, grid=explorer.grid(counted, fitted.scale, drawn.distribution, named, division.unit))
     return replace(
         result,
-        model=replace(model, grid=explorer.grid(counted, fitted.scale, drawn.distribution, named, division.unit)),
+        model=model,
         drawings=drawn,
         profile=_profile(trained, division, drawn.distribution),
         scores=Scores(counted.times(division.unit), fitted.scale) if with_scores else None,
@@ -98,8 +102,8 @@ def evaluate(
 def _figures(trained: Trained, choices: list[Choice], bases: list[Predictions | None], prepared: Prepared) -> list[Any]:
     spec, scale = trained.learner.spec, trained.whole.fitted.scale
     bands = Bands.of(spec.bands, trained.choosing.table, scale) if spec.bands else None
-    measurer = Measurer(spec, scale, choices, prepared.division.unit, bands)
-    periods = by_period(prepared.periods, trained, measurer, bases) if prepared.periods else [[]] * len(bases)
+    measurer = Measurer(trained, choices, prepared.division.unit, bands)
+    periods = by_period(prepared.periods, measurer, bases) if prepared.periods else [[]] * len(bases)
     return [
         each and replace(measurer.figures(each, prepared.subgroups), periods=list(own))
         for each, own in zip(bases, periods, strict=True)
@@ -145,5 +149,7 @@ def model_record(
 
 def _ranks_and_calls(predictions: Predictions, cutoff: int, shares_rows: bool) -> RanksAndCalls:
     ranking = predictions.ranking
-    ranks = (None, row_wins(ranking.table, ranking.level, ranking.cases)) if shares_rows else (ranking.level, None)
-    return RanksAndCalls(*ranks, predictions.calls[cutoff], predictions.among, ranking.degrees)
+    wins = row_wins(ranking.table, ranking.level, ranking.cases) if shares_rows else None
+    return RanksAndCalls(
+        None if shares_rows else ranking.level, wins, predictions.calls[cutoff], predictions.among, ranking.degrees
+    )

@@ -7,7 +7,6 @@ from typing import Any
 
 from roc_report.models.cutoffs import Choice, choose
 from roc_report.models.learner import ModelSpec
-from roc_report.models.scales import Scale
 from roc_report.results.figures import (
     AtPrevalence,
     Calibration,
@@ -30,6 +29,7 @@ from roc_report.stats.measures import at_prevalence, measure
 from roc_report.stats.metrics import METRICS
 from roc_report.stats.ranking_measures import RANKING_MEASURES
 from roc_report.validation.predictions import Grouping, Predictions, Ranking
+from roc_report.validation.training import Trained
 
 FEWEST_FOR_CLAIM = 10
 """Of the smaller class. Below this, benchmarks/simulation.py cannot vouch for a test."""
@@ -65,18 +65,10 @@ def cutoff_record(
     """`unit` is what a weight of 1 stands for, where there are sampling weights."""
     rule, stated = choice.spec.rule, spec.cutoffs_listed and choice.spec.rule is None
     tp, fp, fn, tn = (int(cell) if unit is None else float(cell * unit) for cell in counted.confusion[:4])
-    label = (
-        rule.label
-        if rule
-        else "stated in advance"
-        if stated
-        else "the default"
-        if spec.traits.ranks
-        else "as predicted"
-    )
+    unchosen = "stated in advance" if stated else "the default" if spec.traits.ranks else "as predicted"
     return Cutoff(
         choice.spec.text,
-        label,
+        rule.label if rule else unchosen,
         rule is not None,
         choice.call,
         finite(choice.cut.threshold),
@@ -96,11 +88,13 @@ def cutoff_record(
 class Measurer:
     """For one model. What two sets of predictions share, as a marker's do under folds, is measured once."""
 
-    def __init__(
-        self, spec: ModelSpec, scale: Scale, choices: list[Choice], unit: float | None, bands: Bands | None = None
-    ) -> None:
-        self.spec, self.config, self.scale, self.choices, self.unit = spec, spec.config, scale, choices, unit
-        self.bands = bands
+    def __init__(self, trained: Trained, choices: list[Choice], unit: float | None, bands: Bands | None = None) -> None:
+        self.trained, self.choices, self.unit, self.bands = trained, choices, unit, bands
+        self.spec, self.config, self.scale = (
+            trained.learner.spec,
+            trained.learner.spec.config,
+            trained.whole.fitted.scale,
+        )
         self._measured: dict[Ranking, Figures] = {}
 
     def figures(self, predictions: Predictions, subgroups: Sequence[Grouping]) -> Figures:
@@ -108,7 +102,7 @@ class Measurer:
         own = len(self.spec.cutoffs)
         cutoffs = self.cutoffs(predictions, METRICS, len(self.choices))
         if predictions.basis != "apparent":
-            cutoffs[:own] = self._with_hindsight(cutoffs[:own], (predictions.whole or predictions).ranking)
+            cutoffs[:own] = self._with_hindsight(cutoffs[:own], predictions.scored)
         return replace(
             self.of_scores(predictions, in_full=True),
             cutoffs=cutoffs[:own],
@@ -205,11 +199,11 @@ class Measurer:
         return GrayZone(aims.sensitivity, aims.specificity, rule_out, rule_in, inside.tp, inside.fp, share, crossed)
 
     def _subgroups(self, predictions: Predictions, grouping: Grouping) -> tuple[list[Subgroup], SubgroupTest]:
-        parts, found, whole = predictions.parts(grouping), [], predictions.whole or predictions
+        parts, found = predictions.parts(grouping), []
+        scored = predictions.scored.parts(grouping, self.trained.sample if predictions.whole else predictions.sample)
         for code, part in parts.items():
             level, figures = grouping.names[code], self.of_scores(part)
-            _, scored = whole.ranking.parts(grouping, whole.sample)[code]
-            cutoffs = self._with_hindsight(self.part_cutoffs(part, len(parts)), scored)
+            cutoffs = self._with_hindsight(self.part_cutoffs(part, len(parts)), scored[code][1])
             found.append(
                 Subgroup(
                     f"{grouping.column}={level}",

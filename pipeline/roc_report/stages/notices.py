@@ -1,11 +1,15 @@
 """What a careful colleague would point out, in plain words. Each doubt about a model is one entry in DOUBTS."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from roc_report.errors import listed
 from roc_report.models.learner import Learner
+from roc_report.models.sample import Sample
 from roc_report.results.models import Model
 from roc_report.results.study import Notice
 from roc_report.stages.division import Division
@@ -16,6 +20,7 @@ from roc_report.stats.shortfalls import shortfalls
 from roc_report.validation.predictions import Grouping, Predictions, members
 
 SERIOUS_LOSS = 0.1
+SERIOUSLY_FILLED = 0.2
 LARGE_FALL = 0.1
 """Of an AUC, or of a subgroup's sensitivity or specificity."""
 
@@ -48,6 +53,20 @@ def _missing_rows(seen: Evidence) -> Iterator[Doubt]:
         yield Doubt(
             "missing_rows", text + " To keep them, set `impute: median` or `regression`." * can_impute, "data", serious
         )
+
+
+def _imputed(seen: Evidence) -> Iterator[Doubt]:
+    model, cases = seen.model, seen.division.everyone.cases.n
+    if not (model.imputation and (filled := Counter(model.imputation.filled))):
+        return
+    total, counts = filled.total(), listed((f"{column} {count:,}" for column, count in filled.most_common()), str)
+    text = (
+        f"fills in {total:,} missing value{'s' * (total > 1)} among {cases:,} cases ({counts}), "
+        f"by {'the median' if model.imputation.method == 'median' else 'regression'} in each training set."
+    )
+    if model.fit and any(each.se for each in model.fit.coefficients):
+        text += " Its coefficients’ intervals take them as measured."
+    yield Doubt("imputed", text, "data", total > SERIOUSLY_FILLED * cases * len(model.columns))
 
 
 def _reversed(seen: Evidence) -> Iterator[Doubt]:
@@ -114,6 +133,9 @@ def _miscalibrated(seen: Evidence) -> Iterator[Doubt]:
     model, found = seen.model, seen.model.lead.calibration
     if found is None or (model.traits.fitted and not model.validated):
         return
+    # Probabilities made for a population are bound to be off in a sample with another mix of classes.
+    stated = model.lead.at_prevalence.calibration if model.traits.elsewhere and model.lead.at_prevalence else None
+    found = stated or found
     faults, ratio, slope = [], found.observed_expected, found.slope
     if ratio and _is_beyond(ratio, 1.5):
         faults.append(f"there are {ratio.value:.2g} times as many positive cases as they predict")
@@ -123,6 +145,7 @@ def _miscalibrated(seen: Evidence) -> Iterator[Doubt]:
         )
     if faults:
         where = " in the test set" if model.on_test_set else " on held-out cases" * model.traits.fitted
+        where += " at the stated prevalence" * bool(stated)
         yield Doubt(
             "miscalibrated",
             f"gives probabilities that are far off{where}: {', and '.join(faults)}. Do not read them as risks.",
@@ -154,13 +177,13 @@ def _falls_in_test(seen: Evidence) -> Iterator[Doubt]:
 
 def _weak_subgroups(seen: Evidence) -> Iterator[Doubt]:
     """Each level against its column's others, with Bonferroni's allowance for all the looks taken."""
-    model, groups, cases = seen.model, seen.model.lead.subgroups, seen.lead.ranking.cases
+    model, groups = seen.model, seen.model.lead.subgroups
     if not groups:
         return
     called, alpha = seen.lead.calls[model.main_cutoff], (1 - seen.learner.spec.config.confidence) / (2 * len(groups))
-    for metric, own, right in (("sensitivity", cases.positive, called), ("specificity", ~cases.positive, ~called)):
-        for grouping in seen.subgroups:
-            codes = seen.lead.sample.of(grouping.codes)
+    for grouping in seen.subgroups:
+        codes, cases = grouping.divide(seen.lead.sample)
+        for metric, own, right in (("sensitivity", cases.positive, called), ("specificity", ~cases.positive, ~called)):
             rows = own & (codes >= 0)
             for code, share, others, p in shortfalls(right[rows], codes[rows], cases[rows], LARGE_FALL):
                 if p < alpha:
@@ -173,6 +196,7 @@ def _weak_subgroups(seen: Evidence) -> Iterator[Doubt]:
 
 DOUBTS: list[Callable[[Evidence], Iterator[Doubt]]] = [
     _missing_rows,
+    _imputed,
     _reversed,
     _perfect,
     _thinly_judged,
@@ -189,6 +213,20 @@ def of_model(model: Model, lead: Predictions, learner: Learner, prepared: Prepar
     return [Notice(code, model.name, f"{model.name} {text}", about, serious) for code, text, about, serious in doubts]
 
 
+def _outside_groups(grouping: Grouping, everyone: Sample, part: str, about: str) -> Iterator[Notice]:
+    column, codes, cases = grouping.column, everyone.of(grouping.codes), everyone.cases
+    if lost := cases.count(codes < 0):
+        text = f"{column} is missing for {lost:,} of {cases.n:,} cases, which are in no {part}."
+        yield Notice("missing_rows", None, text, about)
+    if grouping.sampling is not None and (unknown := grouping.divide(everyone)[0] != codes).any():
+        names = listed((grouping.names[code] for code in np.unique(codes[unknown])), str)
+        text = (
+            f"Where {column} is {names}, no case is followed past the horizon to stand for the censored. "
+            f"So {cases.count(unknown):,} events there count only in the overall figures."
+        )
+        yield Notice("few_followed", None, text, about)
+
+
 def of_study(prepared: Prepared) -> list[Notice]:
     found, read, everyone = [], prepared.used.read, prepared.division.everyone
     for each in prepared.used.excluded:
@@ -196,12 +234,10 @@ def of_study(prepared: Prepared) -> list[Notice]:
             total = each.positive + each.negative + each.other
             text = f"{total:,} of {read:,} cases are left out because {each.reason}."
             found.append(Notice("missing_rows", None, text, "data", total > SERIOUS_LOSS * read))
-    groupings = [(each, "subgroup of it", "subgroups") for each in prepared.subgroups]
-    groupings += [(prepared.periods.grouping, "period", "periods")] if prepared.periods else []
-    for grouping, part, about in groupings:
-        if lost := everyone.cases.count(everyone.of(grouping.codes) < 0):
-            text = f"{grouping.column} is missing for {lost:,} of {everyone.cases.n:,} cases, which are in no {part}."
-            found.append(Notice("missing_rows", None, text, about))
+    for grouping in prepared.subgroups:
+        found += _outside_groups(grouping, everyone, "subgroup of it", "subgroups")
+    if prepared.periods:
+        found += _outside_groups(prepared.periods.grouping, everyone, "period", "periods")
     scheme = prepared.division.schemes[0]
     if (fewest := min((cases := scheme.judged.cases).effective_units)) < FEWEST_FOR_CLAIM:
         unit = "cluster" if cases.cluster is not None else "case" if cases.sampling is None else "effective case"

@@ -15,13 +15,15 @@ from roc_report.results.study import StudyPeriod, Timeline
 from roc_report.stages.division import Division
 from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.bands import band_numbers, psi, quantile_edges
+from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import tally
-from roc_report.stats.estimate import Undefined
+from roc_report.stats.estimate import Estimate, Undefined
 from roc_report.stats.measures import measure
 from roc_report.stats.table import ScoreTable, tabulate
 from roc_report.validation.predictions import Grouping, members
 
 TENTHS = 10
+NO_OUTCOMES = Undefined(reason="its outcomes are not known yet")
 PERIOD_NAMES: dict[str, Callable[[date], str]] = {
     "day": date.isoformat,
     "week": lambda day: "{:04}-W{:02}".format(*day.isocalendar()),
@@ -42,37 +44,23 @@ class Periods:
 
     @classmethod
     def of(cls, time: Time, division: Division) -> "Periods":
-        scored, data = division.scored, division.scored.data
-        dates = data.dates(time.column, time.format)
-        dated = scored.row[~np.isnat(scored.of(dates))]
-        if not len(dated):
-            raise refuse(data.place("time"), f"column {quoted(time.column)} has no date in the rows that are used.")
-        days = (dates[dated] - (first := dates[dated].min())).astype(np.int64)
-        occurring = np.flatnonzero(np.bincount(days))
-        names, of_day = np.unique(list(map(PERIOD_NAMES[time.by], (first + occurring).tolist())), return_inverse=True)
-        if len(names) > limits.PERIODS:
-            message = (
-                f"the dates fall in {len(names):,} {time.by}s, past the limit of {limits.PERIODS:,}. Choose a longer "
-                "period with `by`."
-            )
-            raise refuse(data.place("time", "by"), message)
-        by_day, codes = np.zeros(occurring[-1] + 1, np.int16), np.full(data.size, -1, np.int16)
-        by_day[occurring] = of_day
-        codes[dated] = by_day[days]
-        grouping = Grouping(time.column, names.tolist(), codes)
+        scored = division.scored
+        names, codes = _calendar(time, scored)
+        grouping = division.grouping(time.column, names, codes)
         if division.test is None:
             return cls(grouping, time.by, scored, scored.of(codes) == 0, grouping.names[0])
         return cls(grouping, time.by, scored, np.arange(len(scored)) < division.scored_training, "the training rows")
 
     @cached_property
     def codes(self) -> Ints:
-        return self.scored.of(self.grouping.codes)  # type: ignore[no-any-return]
+        return self.scored.of(self.grouping.codes)
 
     def sizes(self, rows: Flags | None = None) -> list[int]:
         """Of each period, among the scored cases."""
         frequency = self.scored.cases.frequency
         weights = frequency if rows is None else rows if frequency is None else frequency * rows
-        return np.rint(np.bincount(self.codes + 1, weights, len(self.grouping.names) + 1)[1:]).astype(int).tolist()  # type: ignore[no-any-return]
+        sizes = np.bincount(self.codes + 1, weights, len(self.grouping.names) + 1)[1:]
+        return [round(size) for size in sizes.tolist()]
 
     def reference_table(self, values: Floats) -> ScoreTable | None:
         rows = self.reference & ~np.isnan(values)
@@ -96,16 +84,49 @@ class Periods:
         return self.drift(band_numbers(values, np.append(edges, np.inf)))
 
     def timeline(self, everyone: Sample, drifts: dict[str, list[float | None]], confidence: float) -> Timeline:
-        rows, periods, outside = members(everyone.of(self.grouping.codes)), [], self.sizes(~self.reference)
-        for code, (name, scored) in enumerate(zip(self.grouping.names, self.sizes(), strict=True)):
-            cases = everyone.cases[rows.get(code, slice(0, 0))]
-            rate = Undefined(reason="no outcome is known yet")
-            if len(cases):
-                rate = measure(tally(cases.positive, cases), confidence, ["prevalence"])["prevalence"]  # type: ignore[assignment]
-            by_column = {column: drift[code] for column, drift in drifts.items()}
+        codes, weighted = self.grouping.divide(everyone)
+        rows, sizes, outside, periods = members(codes), self.sizes(), self.sizes(~self.reference), []
+        # The weights account for the censored, so they leave no period incomplete.
+        unknown = (
+            None if self.grouping.sampling is None else self.sizes(np.isnan(self.scored.of(self.grouping.sampling)))
+        )
+        for code, name in enumerate(self.grouping.names):
+            cases = weighted[rows.get(code, slice(0, 0))]
             periods.append(
                 StudyPeriod(
-                    name, scored, cases.n, cases.positives, rate, scored > cases.n, not outside[code], by_column
+                    name,
+                    sizes[code],
+                    cases.n,
+                    cases.positives,
+                    _event_rate(cases, confidence),
+                    incomplete=unknown[code] > 0 if unknown else sizes[code] > cases.n,
+                    reference=not outside[code],
+                    psi={column: drift[code] for column, drift in drifts.items()},
                 )
             )
         return Timeline(self.grouping.column, self.by, self.reference_name, periods)
+
+
+def _event_rate(cases: Cases, confidence: float) -> Estimate:
+    return (
+        measure(tally(cases.positive, cases), confidence, ["prevalence"])["prevalence"] if len(cases) else NO_OUTCOMES
+    )
+
+
+def _calendar(time: Time, scored: Sample) -> tuple[list[str], Ints]:
+    """The periods that these rows fall in, and for each row of the dataset its place among them, or -1."""
+    data = scored.data
+    dates = data.dates(time.column, time.format)
+    dated = scored.row[~np.isnat(scored.of(dates))]
+    if not len(dated):
+        raise refuse(data.place("time"), f"column {quoted(time.column)} has no date in the rows that are used.")
+    days = (dates[dated] - (first := dates[dated].min())).astype(np.int64)
+    occurring = np.flatnonzero(np.bincount(days))
+    names, of_day = np.unique(list(map(PERIOD_NAMES[time.by], (first + occurring).tolist())), return_inverse=True)
+    if len(names) > limits.PERIODS:
+        finding = f"the dates fall in {len(names):,} {time.by}s, past the limit of {limits.PERIODS:,}."
+        raise refuse(data.place("time", "by"), f"{finding} Choose a longer period with `by`.")
+    by_day, codes = np.zeros(occurring[-1] + 1, np.int16), np.full(data.size, -1, np.int16)
+    by_day[occurring] = of_day
+    codes[dated] = by_day[days]
+    return names.tolist(), codes

@@ -69,7 +69,7 @@ def prepare(plan: Plan) -> Prepared:
         Notice("columns_left_out", None, f"Left out of `all` and `each` {why}: {listed(columns)}.")
         for why, columns in passed_over.items()
     ]
-    subgroups = [Grouping(column, data.labels(column).names, data.labels(column).codes) for column in config.subgroups]
+    subgroups = [division.grouping(each, data.labels(each).names, data.labels(each).codes) for each in config.subgroups]
     levels = [f"{grouping.column}={name}" for grouping in subgroups for name in grouping.names]
     require_parts(file, levels, periods.grouping.names if periods else [])
     return Prepared(file, used, division, learners, subgroups, periods, division.notices + notices)

@@ -74,7 +74,7 @@ def _alone(learner: Predictor, division: Division, workers: Workers) -> Model:
     tested = division.schemes[0].predict(trained, workers) if test else None
     judged, scale = [trained.apparent, *filter(None, [tested])], trained.whole.fitted.scale
     choices = [worded(choice, scale, [each.ranking.table for each in judged]) for choice in trained.choices]
-    measurer = Measurer(learner.spec, scale, choices, division.unit)
+    measurer = Measurer(trained, choices, division.unit)
     figures = [
         replace(
             ranking_figures(each.ranking, learner.spec.config.confidence),

@@ -1,6 +1,7 @@
 """What each case stands for: its sampling weight, and under censoring those like it who were lost."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from roc_report.config.schema import Config, FollowUp
 from roc_report.errors import quoted, refuse
 from roc_report.models.sample import Sample
 from roc_report.results import study
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.censoring import censoring_weights
+from roc_report.validation.predictions import members
 
 FEWEST_FOLLOWED = 20
 HEAVIEST_WEIGHT = 5
@@ -67,7 +69,33 @@ def normalized(sample: Sample, mean: float) -> Sample:
     if (sampling := sample.cases.sampling) is None:
         return sample
     plain = replace(sample, cases=Cases(sample.cases.positive, sample.cases.frequency, sample.cases.cluster))
-    return _times(plain, np.maximum(np.rint(sampling / mean * 2.0**36), 1) / 2.0**36)
+    return _times(plain, _rounded(sampling / mean))
+
+
+def _rounded(sampling: Floats) -> Floats:
+    return np.maximum(np.rint(sampling * 2.0**36), sampling > 0) / 2.0**36
+
+
+class Censoring(NamedTuple):
+    follow_up: FollowUp
+    samples: list[Sample]
+    """With the censored. Each was followed in its own way."""
+    mean: float
+    """The weight that counts as 1."""
+
+    def sampling_within(self, codes: Ints) -> Floats:
+        """For each row of the dataset: a case's weight, by the censoring in its own group.
+
+        A late period is followed for less time than an early one, so the study's weights would not fit either.
+        NaN in a group that has censored cases, and none followed past the horizon to stand for them.
+        """
+        sampling, (column, horizon) = np.full(len(codes), np.nan), (self.follow_up.time, self.follow_up.horizon)
+        for group in (sample[rows] for sample in self.samples for rows in members(sample.of(codes)).values()):
+            times, cases = group.numbers(column), group.cases
+            if (times > horizon).any() or cases.positive.all():
+                inverse = censoring_weights(times, cases.positive, horizon, cases.weight)
+                sampling[group.row] = inverse if cases.sampling is None else inverse * cases.sampling
+        return _rounded(sampling / self.mean)
 
 
 def follow_up_record(

@@ -53,7 +53,7 @@ def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_f
     else:
         scores, ranking = whole.scores, own
     calls = list(pool.calls)
-    return Predictions(entries, scores, ranking, calls, "cross-validated", whole=trained.apparent, refits=refits)
+    return Predictions(entries, scores, ranking, calls, "cross-validated", whole=trained.choosing, refits=refits)
 
 
 def _pool_scores(pool: _Pool, split: Split, scores: Floats, cases: Cases) -> None:

@@ -22,6 +22,17 @@ class Grouping:
     names: list[str]
     codes: Ints
     """For each row of the dataset: its place in `names`, or -1."""
+    sampling: Floats | None = None
+    """With `follow_up`, for each such row: a case's weight, from its own group's censoring. NaN where none is known."""
+
+    def divide(self, sample: Sample) -> tuple[Ints, Cases]:
+        """Each row's code, and the cases as they are weighted within their groups."""
+        codes, cases = sample.of(self.codes), sample.cases
+        if self.sampling is None or cases.frequency is None:
+            return codes, cases
+        sampling = np.nan_to_num(sample.of(self.sampling))
+        weighted = Cases(cases.positive, cases.frequency * sampling, cases.cluster, sampling)
+        return np.where(sampling > 0, codes, -1), weighted
 
 
 def members(codes: Ints) -> dict[int, Ints]:
@@ -49,23 +60,24 @@ class Ranking:
     def of(cls, scores: Floats, cases: Cases, degrees: int = 0, fold: Ints | None = None) -> "Ranking":
         return cls(*tabulate(scores, cases), cases, degrees, fold)
 
-    def within(self, rows: Ints) -> "Ranking":
-        cases = self.cases[rows]
+    def within(self, rows: Ints, cases: Cases) -> "Ranking":
+        """`cases` are those of the rows."""
         table, level = tabulate(self.level[rows], cases)
         table = replace(table, scores=self.table.scores[table.scores.astype(int)])
         return Ranking(table, level, cases, self.degrees, share=cases.weight_sum / self.cases.weight_sum)
 
     def parts(self, grouping: Grouping, sample: Sample) -> "dict[int, tuple[Ints, Ranking]]":
         if grouping not in self._parts:
-            groups = members(sample.of(grouping.codes))
-            self._parts[grouping] = {code: (rows, self.within(rows)) for code, rows in groups.items()}
+            codes, cases = grouping.divide(sample)
+            groups = members(codes).items()
+            self._parts[grouping] = {code: (rows, self.within(rows, cases[rows])) for code, rows in groups}
         return self._parts[grouping]
 
     @cached_property
     def areas(self) -> Areas | None:
         if self.fold is None:
             return score_areas(self.table, self.level, self.cases) if self.cases.has_both else None
-        each = [areas for rows in members(self.fold).values() if (areas := self.within(rows).areas)]
+        each = [areas for rows in members(self.fold).values() if (areas := self.within(rows, self.cases[rows]).areas)]
         return mean_of_folds(each) if each else None
 
 
@@ -81,14 +93,19 @@ class Predictions:
     basis: str
     among: Flags | None = None
     """Which of its scheme's entries the model could score. None for all."""
-    whole: "Predictions | None" = None
-    """Under cross-validation: the predictions of the fit to all these rows."""
+    whole: Ranking | None = None
+    """Under cross-validation: the rows as the fit to all of them ranks them for its cutoffs."""
     refits: Sequence[Fitted] = ()
 
     @property
     def is_pooled(self) -> bool:
         """Whether its ranking holds percentiles."""
-        return self.whole is not None and self.ranking.table is not self.whole.ranking.table
+        return self.whole is not None and self.ranking.table is not self.whole.table
+
+    @property
+    def scored(self) -> Ranking:
+        """Its rows in the order of one fit's scores, which unlike percentiles have that fit's units."""
+        return self.whole or self.ranking
 
     def parts(self, grouping: Grouping) -> "dict[int, Predictions]":
         return {

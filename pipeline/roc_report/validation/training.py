@@ -25,19 +25,22 @@ class Trained:
     sample: Sample
     whole: Refit
     ranking: Ranking
+    fair_scores: Floats
+    """Its scores of these rows, unless it can learn them by heart: then scores from out of the sample."""
     choosing: Ranking
-    """Of the scores that its cutoffs were chosen on."""
+    """Of those. Cutoffs and bands are chosen on it."""
     choices: list[Choice]
 
     @classmethod
     def on(cls, learner: Learner, rows: Sample) -> "Trained":
         sample = rows.where(learner.usable(rows))
         fitted = learner.fit(sample)
-        ranking = choosing = Ranking.of(scores := fitted.score(sample), sample.cases)
-        if fitted.out_of_sample is not None:
-            choosing = Ranking.of(fitted.out_of_sample, sample.cases)
+        scores = fair = fitted.score(sample)
+        ranking = choosing = Ranking.of(scores, sample.cases)
+        if learner.traits.flexible:
+            choosing = Ranking.of(fair := learner.out_of_sample(fitted, sample), sample.cases)
         choices = [choose(cutoff, choosing.table, fitted.scale) for cutoff in learner.cutoffs]
-        return cls(learner, sample, Refit(fitted, scores, ranking.table), ranking, choosing, choices)
+        return cls(learner, sample, Refit(fitted, scores, ranking.table), ranking, fair, choosing, choices)
 
     @cached_property
     def apparent(self) -> Predictions:
@@ -69,7 +72,7 @@ class Trained:
     def boundaries(self, refits: Sequence[Refit], weights: Floats) -> Floats:
         """For each cutoff and each refit: the score at which its own training set puts the cut."""
         specs, scales = [choice.spec for choice in self.choices], [refit.fitted.scale for refit in refits]
-        scores = [_choosing_scores(*each) for each in zip(refits, weights, strict=True)]
+        scores = [self._choosing_scores(*each) for each in zip(refits, weights, strict=True)]
         if len(refits) > 1 and self.rules:
             tables = stack(np.array(scores), self.sample.cases, weights)
             return np.array([choose_in_stack(spec, tables, scales) for spec in specs])
@@ -79,10 +82,9 @@ class Trained:
             found[:, member] = [choose(spec, table, scale).cut.boundary for spec in specs]
         return found
 
-
-def _choosing_scores(refit: Refit, weight: Floats) -> Floats:
-    if refit.fitted.out_of_sample is None:
-        return refit.scores
-    scores = refit.scores.copy()
-    scores[weight > 0] = refit.fitted.out_of_sample
-    return scores
+    def _choosing_scores(self, refit: Refit, weight: Floats) -> Floats:
+        if not (self.learner.traits.flexible and self.rules):
+            return refit.scores
+        scores = refit.scores.copy()
+        scores[weight > 0] = self.learner.out_of_sample(refit.fitted, self.sample.weighted(weight))
+        return scores
