@@ -9,9 +9,9 @@ import docx
 import lxml.html
 import pytest
 
-from roc_report.report.figures import figure_files
+from roc_report.manuscript.figures import figure_files
+from roc_report.manuscript.word import word_document
 from roc_report.report.page import render_page
-from roc_report.report.word import word_document
 
 
 @pytest.fixture(scope="module")

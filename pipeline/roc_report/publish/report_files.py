@@ -82,11 +82,11 @@ class ReportFiles:
 
             files |= {extras.tables / name: content for name, content in csv_tables(analysis).items()}
         if extras.figures in self.asked_for:
-            from roc_report.report.figures import figure_files
+            from roc_report.manuscript.figures import figure_files
 
             files |= {extras.figures / name: content for name, content in figure_files(page).items()}
         if extras.word in self.asked_for:
-            from roc_report.report.word import word_document
+            from roc_report.manuscript.word import word_document
 
             files[extras.word] = word_document(page)
         return files

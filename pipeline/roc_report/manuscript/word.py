@@ -16,7 +16,7 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
-from roc_report.report.figures import CHART, charts_of, png
+from roc_report.manuscript.figures import CHART, charts_of, png
 
 Element = Any
 TEXT_MM, PICTURE_MM, TALLEST_MM = 170, 80, 215
