@@ -88,3 +88,12 @@ def test_folds_beside_a_test_set_give_the_training_periods_figures():
     [model] = run(steady(), {"logistic": "all"}, time=QUARTERS, validation=validation).models
     assert [period.basis for period in model.validated.periods] == ["cross-validated", "test-set"]
     assert model.validated.periods[0] == model.cross_validated.periods[0]
+
+
+def test_firths_penalty_does_not_swamp_an_oversampled_class():
+    data = table(400).assign(w=lambda rows: np.where(rows.y, 1, 50))
+    fits = {"logistic": "all"}, {"name": "firth", "logistic": "all", "penalty": "firth"}
+    plain, firth = run(data, *fits, weight="w", validation={"folds": 3}).models
+    for basis in ("apparent", "validated"):
+        expected, found = (getattr(each, basis).calibration.observed_expected.value for each in (plain, firth))
+        assert found == pytest.approx(expected, abs=0.04)

@@ -91,8 +91,6 @@ class Fitted:
     scale: Scale
     degrees: int = 0
     """How many numbers its ranking took from the data."""
-    quick: bool = False
-    """Whether it can be fitted again some hundreds of times."""
 
     def score(self, columns: Columns) -> Floats:
         """Higher is positive. NaN where an input is missing."""
@@ -102,6 +100,11 @@ class Fitted:
     def inputs(self) -> dict[str, Sequence[str] | None]:
         """The columns that it scores by, each with the labels that it knows if it reads labels."""
         return {self.scale.label: self.scale.levels}
+
+    @property
+    def quick(self) -> bool:
+        """Whether it can be fitted again some hundreds of times."""
+        return False
 
     @property
     def fills_gaps(self) -> bool:

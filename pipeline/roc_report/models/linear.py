@@ -1,8 +1,9 @@
 """A fitted model whose log-odds are a weighted sum of a design's columns, and the regression behind it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import harmonic_mean
 
 import numpy as np
 
@@ -53,6 +54,17 @@ class LinearModel(Fitted):
         return {factor.column: factor.levels if factor.form == "category" else None for factor in factors}
 
 
+def firth_fit(problem: Regression, start: Floats | None, rough: bool = False) -> Solution:
+    """The penalty weighs as half a case for each coefficient, so sampling weights are scaled to the cases at hand.
+
+    Otherwise a class that was oversampled would weigh as a few cases, and the penalty would swamp it.
+    """
+    if (cases := problem.cases).sampling is not None:
+        factor = harmonic_mean(cases.effective_sizes) / harmonic_mean(cases.weight_sums)
+        problem = replace(problem, cases=cases.times(np.full(len(cases), factor)))
+    return firth(problem, start, rough)
+
+
 @dataclass(frozen=True, eq=False)
 class Solved:
     """A regression on the training rows, which tests and summaries need and scoring does not."""
@@ -69,7 +81,8 @@ class Solved:
         basis = condition(x)
         ordinary = maximum_likelihood(problem := Regression(basis.x, sample.cases))
         start = None if ordinary.separated else ordinary.beta
-        return cls(sample, basis, problem, ordinary, firth(problem, start) if penalized or start is None else ordinary)
+        solution = firth_fit(problem, start) if penalized or start is None else ordinary
+        return cls(sample, basis, problem, ordinary, solution)
 
     @cached_property
     def sums(self) -> Sums:
@@ -106,7 +119,7 @@ class LogisticFit(LinearModel):
     """Left out of a refit."""
 
     @property
-    def quick(self) -> bool:  # type: ignore[override]
+    def quick(self) -> bool:
         return self.solved is not None and not self.is_firth and self.solved.basis.x.size <= QUICK_CELLS
 
     def test_against(self, smaller: Learner) -> ChiSquare | None:

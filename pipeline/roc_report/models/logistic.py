@@ -15,7 +15,7 @@ from roc_report.models.design import Design
 from roc_report.models.fit_summary import fit_notices, summarize
 from roc_report.models.fitting import FitEntry, TermLearner
 from roc_report.models.learner import Fitted, Refit, Refitter
-from roc_report.models.linear import LogisticFit, Solved
+from roc_report.models.linear import LogisticFit, Solved, firth_fit
 from roc_report.models.optimism import optimism
 from roc_report.models.sample import Sample
 from roc_report.models.scales import LogOdds
@@ -24,7 +24,6 @@ from roc_report.results.models import Traits
 from roc_report.results.study import Notice
 from roc_report.stats.arrays import Floats
 from roc_report.stats.basis import dependent, log_odds
-from roc_report.stats.firth import firth
 from roc_report.stats.logistic import BLOCK, Regression, Sums, from_nearby, maximum_likelihood
 from roc_report.stats.refits import refit_many
 from roc_report.workers import Workers
@@ -96,7 +95,7 @@ class Logistic(TermLearner):
                     if is_large and (beta := from_nearby(problem, start, sums)) is not None:
                         return refit_of(beta)
                     if fitted.is_firth or (solution := maximum_likelihood(problem, start, sums)).separated:
-                        return refit_of(firth(problem, start, rough=True).beta, is_firth=True)
+                        return refit_of(firth_fit(problem, start, rough=True).beta, is_firth=True)
                     return refit_of(solution.beta)
             [anew] = plain(weight[None])
             return anew._replace(fitted=replace(anew.fitted, solved=None))  # type: ignore[type-var]
