@@ -26,13 +26,13 @@ KINDS: list[type[Learner]] = [
     Estimator,
 ]
 
-AnyEntry: Any = type("ModelEntry", tuple(dict.fromkeys(kind.Settings for kind in KINDS)), {"__module__": __name__})
+ModelEntry: Any = type("ModelEntry", tuple(dict.fromkeys(kind.Settings for kind in KINDS)), {"__module__": __name__})
 
 
 class Config(schema.Config):
     """A roc-report study."""
 
-    models: list[AnyEntry] = Field(min_length=1, max_length=limits.MODELS)
+    models: list[ModelEntry] = Field(min_length=1, max_length=limits.MODELS)
 
 
 def kinds_of(entry: Any) -> list[type[Learner]]:

@@ -9,7 +9,7 @@ from roc_report.models.learner import Learner
 from roc_report.models.scales import Scale
 from roc_report.models.stored import stored
 from roc_report.results.figures import Figures
-from roc_report.results.models import Model
+from roc_report.results.models import GridPoint, Model
 from roc_report.results.study import Notice
 from roc_report.stages import drawings, explorer, notices
 from roc_report.stages.analysis import Distribution, ModelDrawings, Scores
@@ -63,10 +63,10 @@ def evaluate(
     fitted, own = trained.whole.fitted, trained.apparent
     judged = [scheme.predict(trained, workers) for scheme in division.schemes]
     lead, refits = judged[0] or own, judged[-1].refits if judged[-1] else ()
-    counted = (own if lead.whole else lead).ranking.table
+    counted = own if lead.whole else lead
 
     choices, resampled = with_intervals(trained)
-    choices = [worded(choice, fitted.scale, [own.ranking.table, counted]) for choice in choices]
+    choices = [worded(choice, fitted.scale, [own.ranking.table, counted.ranking.table]) for choice in choices]
     held_out = [each if each and each.basis != own.basis else None for each in judged]
     model = replace(
         model_record(learner, fitted.scale, *_figures(trained, choices, [own, *held_out], prepared)),
@@ -86,17 +86,27 @@ def evaluate(
     if not spec.traits.ranks:
         return result
     drawn = drawings.of_model(model, trained, lead, resampled)
-    # On rows that a model learnt by heart, every cutoff looks excellent.
-    if model.on_test_set or not spec.traits.flexible:
-        named = [(choice, cutoff.label) for choice, cutoff in zip(choices, model.apparent.cutoffs, strict=False)]
-        model = replace(model, grid=explorer.grid(counted, fitted.scale, drawn.distribution, named, division.unit))
     return replace(
         result,
-        model=model,
+        model=replace(model, grid=_grid(model, counted, fitted.scale, choices, drawn.distribution, division.unit)),
         drawings=drawn,
         profile=_profile(trained, division, drawn.distribution),
-        scores=Scores(counted.times(division.unit), fitted.scale) if with_scores else None,
+        scores=_scores(model, counted, fitted.scale, division.unit) if with_scores else None,
     )
+
+
+def _grid(
+    model: Model, counted: Predictions, scale: Scale, choices: list[Choice], spread: Distribution, unit: float | None
+) -> list[GridPoint]:
+    """Empty on rows that the model learnt by heart, where every cutoff looks excellent."""
+    if model.traits.flexible and not model.on_test_set:
+        return []
+    named = [(choice, cutoff.label) for choice, cutoff in zip(choices, model.apparent.cutoffs, strict=False)]
+    return explorer.grid(counted.ranking.table, scale, spread, named, unit)
+
+
+def _scores(model: Model, counted: Predictions, scale: Scale, unit: float | None) -> Scores:
+    return Scores(counted.ranking.table.times(unit), scale, counted.sample if model.fit else None)
 
 
 def _figures(trained: Trained, choices: list[Choice], bases: list[Predictions | None], prepared: Prepared) -> list[Any]:
@@ -127,14 +137,13 @@ def model_record(
     cross_validated: Figures | None = None,
 ) -> Model:
     spec = learner.spec
-    direction: Any = "lower" if scale.sign < 0 else "higher"
     return Model(
         spec.name,
         learner.kind,
         spec.columns,
         [term.name for term in spec.terms],
         scale.label,
-        direction,
+        "lower" if scale.sign < 0 else "higher",
         learner.learns and not spec.traits.fitted,
         spec.entry.inclusive,
         spec.levels,
