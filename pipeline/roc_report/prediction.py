@@ -52,8 +52,8 @@ def _restore(results: Results) -> tuple[dict[str, Stored], list[str]]:
     if flexible := [model.name for model in results.models if model.traits.flexible]:
         remarks.append(
             f"{listed(flexible)} cannot score new cases: trees and estimators cannot be stored as plain data. "
-            "Use a logistic model, or fit it in scikit-learn. To judge it on a file, set `validation: "
-            "{external: FILE}`."
+            "Use a logistic model, or fit it in scikit-learn. "
+            "To judge it on a file, set `validation: {external: FILE}`."
         )
     if not models:
         written = f"it was written by roc-report {results.provenance.versions.get('roc-report', '0.1.0')}"

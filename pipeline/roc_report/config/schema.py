@@ -56,6 +56,10 @@ class PartialRange(Part):
     specificity: Range | None = None
     sensitivity: Range | None = None
 
+    @property
+    def focus(self) -> Literal["specificity", "sensitivity"]:
+        return "specificity" if self.specificity else "sensitivity"
+
     @model_validator(mode="after")
     def _is_one_range(self) -> Self:
         if (self.specificity is None) == (self.sensitivity is None):

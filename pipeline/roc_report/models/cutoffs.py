@@ -45,4 +45,4 @@ def choose_in_stack(spec: CutoffSpec, tables: ScoreTable, scales: Sequence[Scale
     if spec.rule is None:
         signs: Floats = np.array([scale.sign for scale in scales], dtype=np.float64)
         return scales[0].at(spec.threshold).boundary * scales[0].sign * signs
-    return scales[0].midway(*best_neighbors(spec.rule, tables))  # type: ignore[no-any-return]
+    return np.asarray(scales[0].midway(*best_neighbors(spec.rule, tables)))

@@ -21,6 +21,7 @@ from roc_report.stats.arrays import Flags, Floats
 from roc_report.stats.basis import spline_columns, spline_knots, spline_weights
 
 SERIOUSLY_UNSEEN = 0.05
+NO_LOGARITHM = "which has no logarithm. Use the column as it is, or list the value under `missing` if it marks a gap."
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ class Factor:
         return cls(column, "category", tuple(labels.names[code] for code in seen))
 
     @property
+    def is_curved(self) -> bool:
+        return len(self.knots) >= 3
+
+    @property
     def names(self) -> list[str]:
         if self.form == "category":
             return [f"{self.column}={level}" for level in self.levels[1:]]
@@ -64,7 +69,7 @@ class Factor:
         return [gaps + (codes == labels.find(level)) for level in self.levels[1:]]
 
     def basis(self, numbers: Floats) -> list[Floats]:
-        if len(self.knots) >= 3:
+        if self.is_curved:
             return [numbers, *spline_columns(numbers, np.array(self.knots))]
         return [np.log(numbers) if self.form == "log" else numbers]
 
@@ -80,7 +85,9 @@ class Factor:
             yield (
                 f"{column}=level is 1 where {column} is that level, and 0 otherwise; the reference is {self.levels[0]}."
             )
-        for name, weights in zip(self.names[1:], spline_weights(np.array(knots)) if knots[2:] else (), strict=False):
+        if not self.is_curved:
+            return
+        for name, weights in zip(self.names[1:], spline_weights(np.array(knots)), strict=True):
             cubes = [(w, f"max({column} − {k:.15g}, 0)³") for w, k in zip(weights, knots, strict=True) if w]
             yield f"{name} = ({signed_sum(cubes, 12)}) / {knots[-1] - knots[0]:.12g}²"
 
@@ -144,10 +151,9 @@ class Design:
 
     def without_columns(self) -> list[str]:
         """What the training rows were too uniform to give."""
-        lines = [
-            f"the curved part of spline({f.column})" for f in self.factors if f.form == "spline" and not f.knots[2:]
-        ]
-        return [name for name, factors in self.terms.items() if not all(each.names for each in factors)] + lines
+        empty = [name for name, factors in self.terms.items() if not all(each.names for each in factors)]
+        straight = [each.column for each in self.factors if each.form == "spline" and not each.is_curved]
+        return empty + [f"the curved part of spline({column})" for column in straight]
 
     def definitions(self) -> list[str]:
         lines = [line for factor in self.factors for line in factor.definitions()]
@@ -166,23 +172,16 @@ def check_terms(learner: Learner, sample: Sample) -> None:
                 place = spec.place(learner.key, position, "reference")
                 label_codes(sample.data.labels(column), [term.reference], column, place)
             elif term.form in ("log", "spline"):
-                finding = (
-                    "which has no logarithm. Use the column as it is, or list the value under `missing` if it marks "
-                    "a gap."
-                )
-                sample.refuse_any(column, (sample.numbers(column) <= 0) & (term.form == "log"), finding)
+                sample.refuse_any(column, (sample.numbers(column) <= 0) & (term.form == "log"), NO_LOGARITHM)
     problems.raise_any()
 
 
 def unseen_levels(name: str, design: Design, in_folds: Sequence[Design], test: Sample | None) -> list[Notice]:
     found, ending = [], f"{name} scores them as the reference level."
     if test and (unseen := design.unseen(test)):
-        count = test.cases.count(np.logical_or.reduce(list(unseen.values())))
-        text = (
-            f"{count:,} of the {test.cases.n:,} test cases have a level of {listed(unseen)} that the training rows "
-            "lack."
-        )
-        found.append(Notice("unseen_level", name, f"{text} {ending}", "fit", count > SERIOUSLY_UNSEEN * test.cases.n))
+        count, n = test.cases.count(np.logical_or.reduce(list(unseen.values()))), test.cases.n
+        text = f"{count:,} of the {n:,} test cases have a level of {listed(unseen)} that the training rows lack."
+        found.append(Notice("unseen_level", name, f"{text} {ending}", "fit", count > SERIOUSLY_UNSEEN * n))
     levels = {factor.column: len(factor.levels) for factor in design.factors if factor.levels}
     others = (factor for other in in_folds if other is not design for factor in other.factors if factor.levels)
     if rare := sorted({factor.column for factor in others if len(factor.levels) < levels[factor.column]}):

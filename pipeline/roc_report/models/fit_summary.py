@@ -109,12 +109,14 @@ def _coefficient(model: LogisticFit, solved: Solved, at: int, contrast: Floats, 
     if model.is_firth and solved.sample.cases.is_simple and can_profile(solved.problem):
         low, high, p = profile_interval(solved.problem, beta, contrast, confidence)
     factors, ratio, per_sd = model.design.terms.get(term or "", ()), odds_ratio(value, low, high), None
-    if any(factor.knots[2:] for factor in factors):
+    if any(factor.is_curved for factor in factors):
         ratio = PART_OF_SPLINE
     elif len(factors) == 1 and not factors[0].levels:
         sd = _standard_deviation(factors[0].values(solved.sample)[0], solved.sample.cases)
         per_sd = odds_ratio(value * sd, low * sd, high * sd)
-    return Coefficient(name, value, *map(finite, (se, value / se, p, low, high)), ratio, per_sd, term)  # type: ignore[call-arg, arg-type]
+    return Coefficient(
+        name, value, finite(se), finite(value / se), finite(p), finite(low), finite(high), ratio, per_sd, term
+    )
 
 
 def _standard_deviation(values: Floats, cases: Cases) -> float:
@@ -130,7 +132,7 @@ def _term_tests(model: LogisticFit, solved: Solved, contrasts: Floats, confidenc
         if len(own) and any(factor.levels or factor.knots for factor in factors):
             test = solved.wald_test(own / np.abs(own).max(axis=1, keepdims=True))
             record = TermTest(name, test.statistic if test else None, len(own), test.p if test else None)
-            if factors[0].knots[2:]:
+            if factors[0].is_curved:
                 record = replace(record, curve=_effect(factors[0], np.isin(columns, kept), own, solved, confidence))
             found.append(record)
     return found

@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from roc_report import limits
-from roc_report.config.model import Terms
+from roc_report.config.model import Term, Terms
 from roc_report.errors import refuse
 from roc_report.models.design import Design
 from roc_report.models.fit_summary import fit_notices, summarize
@@ -60,76 +61,34 @@ class Logistic(TermLearner):
         super().check(sample)
 
     def fit(self, sample: Sample) -> LogisticFit:
-        design = Design.learn(self, sample)
+        design, entry = Design.learn(self, sample), self.spec.entry
         x = design.matrix(sample := design.filled(sample))
         centers = np.median(x[:, :: len(sample) // 1000 + 1], axis=1)
         x[1:] -= centers[1:, None]
-        solved = Solved.of(x, sample, self.spec.entry.penalty == "firth")
-        coefficients, scale = (
-            solved.coefficients(solved.solution.beta, len(x)),
-            LogOdds(inclusive=self.spec.entry.inclusive),
-        )
+        solved = Solved.of(x, sample, entry.penalty == "firth")
+        coefficients, scale = solved.coefficients(solved.solution.beta, len(x)), LogOdds(inclusive=entry.inclusive)
         degrees, is_firth = max(len(solved.basis.kept) - 1, 1), solved.solution is not solved.ordinary
         return LogisticFit(scale, design, centers, coefficients, degrees, is_firth, solved)
 
     def refitter(self, sample: Sample, whole: Refit) -> Refitter:
-        """While the design stays the same, each fit starts from the whole's, and small ones are made together."""
-        plain, fitted = super().refitter(sample, whole), whole.fitted
-        assert isinstance(fitted, LogisticFit) and fitted.solved
-        solved = fitted.solved
-        x, start, whole_sums = solved.basis.x, solved.solution.beta, solved.sums
-
-        is_large = len(sample) > 4 * BLOCK and not fitted.is_firth
-
-        def refit_of(beta: Floats, is_firth: bool = False) -> Refit:
-            coefficients = solved.coefficients(beta, len(fitted.coefficients))
-            scores = log_odds(x, beta)
-            return Refit(replace(fitted, coefficients=coefficients, is_firth=is_firth, solved=None), scores)
-
-        def one(weight: Floats) -> Refit:
-            if self.has_fixed_design:
-                problem = replace(solved.problem, cases=sample.cases.keeping(weight))
-                sums = _training_sums(solved, problem, whole_sums)
-                lost = sums.information.diagonal() < 1e-9 * whole_sums.information.diagonal()
-                if not (lost.any() or dependent(sums.information, 1e-8)):
-                    if is_large and (beta := from_nearby(problem, start, sums)) is not None:
-                        return refit_of(beta)
-                    if fitted.is_firth or (solution := maximum_likelihood(problem, start, sums)).separated:
-                        return refit_of(firth_fit(problem, start, rough=True).beta, is_firth=True)
-                    return refit_of(solution.beta)
-            [anew] = plain(weight[None])
-            return anew._replace(fitted=replace(anew.fitted, solved=None))  # type: ignore[type-var]
-
-        def together(weights: Floats) -> list[Refit]:
-            betas, converged = refit_many(x, sample.cases.positive, weights, start)
-            return [
-                refit_of(beta) if done else one(weight)
-                for beta, done, weight in zip(betas, converged, weights, strict=True)
-            ]
-
-        is_small = len(sample) <= BLOCK and self.has_fixed_design and not fitted.is_firth
-        return lambda weights: together(weights) if is_small and len(weights) > 1 else list(map(one, weights))
+        assert isinstance(whole.fitted, LogisticFit)
+        return _WarmStarts(whole.fitted, sample, super().refitter(sample, whole), self.has_fixed_design)
 
     @property
     def span(self) -> frozenset[object]:
-        if self.fills_gaps:
-            return frozenset()
-        found: set[object] = set()
-        for term in self.spec.terms:
-            names = [self.data.header_name(column) for column in term.columns]
-            if term.form == "interaction":
-                found.add(
-                    tuple(sorted(zip(names, (column in self.categories for column in term.columns), strict=True)))
-                )
-            elif term.form == "log":
-                found.add((names[0], "log"))
-            elif term.form == "spline":
-                found |= {names[0], (names[0], term.knots)}
-            elif term.columns[0] in self.categories:
-                found |= {names[0], *((names[0], form) for form in ("category", "log", 3, 4, 5, 6, 7))}
-            else:
-                found.add(names[0])
-        return frozenset(found)
+        return frozenset(() if self.fills_gaps else chain.from_iterable(map(self._term_span, self.spec.terms)))
+
+    def _term_span(self, term: Term) -> list[object]:
+        name, *_ = names = [self.data.header_name(column) for column in term.columns]
+        is_category = [column in self.categories for column in term.columns]
+        if term.form == "interaction":
+            return [tuple(sorted(zip(names, is_category, strict=True)))]
+        if term.form == "log":
+            return [(name, "log")]
+        if term.form == "spline":
+            return [name, (name, term.knots)]
+        # A category can take any shape over its values.
+        return [name, *((name, form) for form in ("category", "log", 3, 4, 5, 6, 7) if is_category[0])]
 
     def regressors(self, sample: Sample) -> Floats:
         return Design.learn(self, sample).matrix(sample)
@@ -143,6 +102,49 @@ class Logistic(TermLearner):
     def notices(self, sample: Sample, fitted: Fitted, refits: Sequence[Any], test: Sample | None) -> list[Notice]:
         assert isinstance(fitted, LogisticFit)
         return fit_notices(self.spec.name, fitted, refits) + super().notices(sample, fitted, refits, test)
+
+
+class _WarmStarts:
+    """While the design stays the same, each fit starts from the whole's, and small ones are made together."""
+
+    def __init__(self, whole: LogisticFit, sample: Sample, afresh: Refitter, has_fixed_design: bool) -> None:
+        assert whole.solved
+        self.whole, self.cases, self.afresh, self.has_fixed_design = whole, sample.cases, afresh, has_fixed_design
+        self.solved, self.start, self.sums = whole.solved, whole.solved.solution.beta, whole.solved.sums
+
+    def __call__(self, weights: Floats) -> list[Refit]:
+        if not self.has_fixed_design:
+            return list(map(self._afresh, weights))
+        if len(weights) == 1 or len(self.cases) > BLOCK or self.whole.is_firth:
+            return list(map(self._one, weights))
+        betas, converged = refit_many(self.solved.basis.x, self.cases.positive, weights, self.start)
+        return [
+            self._refit(beta) if done else self._one(weight)
+            for beta, done, weight in zip(betas, converged, weights, strict=True)
+        ]
+
+    def _one(self, weight: Floats) -> Refit:
+        problem = replace(self.solved.problem, cases=self.cases.keeping(weight))
+        sums = _training_sums(self.solved, problem, self.sums)
+        lost = sums.information.diagonal() < 1e-9 * self.sums.information.diagonal()
+        if lost.any() or dependent(sums.information, 1e-8):
+            return self._afresh(weight)
+        if not self.whole.is_firth:
+            if len(self.cases) > 4 * BLOCK and (beta := from_nearby(problem, self.start, sums)) is not None:
+                return self._refit(beta)
+            if not (solution := maximum_likelihood(problem, self.start, sums)).separated:
+                return self._refit(solution.beta)
+        return self._refit(firth_fit(problem, self.start, rough=True).beta, is_firth=True)
+
+    def _afresh(self, weight: Floats) -> Refit:
+        [(fitted, scores, _)] = self.afresh(weight[None])
+        assert isinstance(fitted, LogisticFit)
+        return Refit(replace(fitted, solved=None), scores)
+
+    def _refit(self, beta: Floats, is_firth: bool = False) -> Refit:
+        coefficients = self.solved.coefficients(beta, len(self.whole.coefficients))
+        fitted = replace(self.whole, coefficients=coefficients, is_firth=is_firth, solved=None)
+        return Refit(fitted, log_odds(self.solved.basis.x, beta))
 
 
 def _training_sums(solved: Solved, training: Regression, whole: Sums) -> Sums:

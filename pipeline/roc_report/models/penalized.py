@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -59,27 +59,24 @@ class PenalizedFit(LinearModel):
 
 class Penalized(TermLearner):
     key, Settings = "logistic", LogisticEntry
+    penalty: ClassVar[Literal["ridge", "lasso"]]
 
     @classmethod
     def is_meant(cls, entry: Any) -> bool:
-        return super().is_meant(entry) and entry.penalty == cls.__name__.lower()
+        return super().is_meant(entry) and entry.penalty == cls.penalty
 
     @property
     def is_lasso(self) -> bool:
-        return bool(self.spec.entry.penalty == "lasso")
+        return self.penalty == "lasso"
 
     @property
     def tunes(self) -> bool:
         return self.spec.entry.lambda_ is None
 
     def check_size(self, sample: Sample, width: int) -> None:
-        if self.tunes and min(sample.cases.units) < FEWEST_TO_TUNE:
-            raise refuse(
-                self.spec.place("penalty"),
-                f"inner folds need {FEWEST_TO_TUNE} independent cases of each class to choose lambda, and one class "
-                "has "
-                f"{min(sample.cases.units)}. State `lambda`.",
-            )
+        if self.tunes and (fewest := min(sample.cases.units)) < FEWEST_TO_TUNE:
+            need = f"inner folds need {FEWEST_TO_TUNE} independent cases of each class to choose lambda"
+            raise refuse(self.spec.place("penalty"), f"{need}, and one class has {fewest}. State `lambda`.")
         if min(width, len(sample)) > limits.PENALIZED_RANK:
             finding = f"a penalized fit may pass {limits.PENALIZED_RANK:,} in rows or in coefficients, but not in both."
             raise refuse(self.spec.place(), f"{finding} {self.remedy_for_width}")
@@ -132,10 +129,17 @@ class Penalized(TermLearner):
         deviance = 2 * cases.total(np.logaddexp(0, np.where(cases.positive, -whole.scores, whole.scores)))
         nagelkerke, mcfadden = pseudo_r2(deviance, table)
         return Fit(
-            *(self.spec.entry.penalty, coefficients, deviance, None, null_deviance(table), cases.n - 1, None, None),
-            residual_quartiles(table),
-            model.design.without_columns(),
-            equation(model, [each for each in coefficients if each.value or not each.term]),
+            method=self.penalty,
+            coefficients=coefficients,
+            deviance=deviance,
+            df_residual=None,
+            null_deviance=null_deviance(table),
+            df_null=cases.n - 1,
+            aic=None,
+            iterations=None,
+            deviance_residuals=residual_quartiles(table),
+            dropped=model.design.without_columns(),
+            equation=equation(model, [each for each in coefficients if each.value or not each.term]),
             lambda_=model.strength,
             r2_nagelkerke=nagelkerke,
             r2_mcfadden=mcfadden,
@@ -150,19 +154,9 @@ class Penalized(TermLearner):
         intercept = float(model.coefficients[0] - model.coefficients @ model.centers)
         found = [Coefficient("intercept", intercept, None, None, None, None, None, odds_ratio(intercept))]
         is_wide = self.is_lasso and len(spread) > limits.COEFFICIENTS
-        for (term, name), value, sd in zip(
-            model.design.names[1:], model.coefficients[1:].tolist(), spread[1:], strict=True
-        ):
-            if value or not is_wide or (times and name in times):
-                factors = model.design.terms[term or ""]
-                is_curved = any(factor.knots[2:] for factor in factors)
-                is_plain = len(factors) == 1 and not (is_curved or factors[0].levels) and math.isfinite(sd)
-                ratios = (
-                    PART_OF_SPLINE if is_curved else odds_ratio(value),
-                    odds_ratio(value * sd) if is_plain else None,
-                )
-                kept = None if times is None else times[name] / len(refits)
-                found.append(Coefficient(name, value + 0.0, None, None, None, None, None, *ratios, term, kept))
+        for at, (_, name) in enumerate(model.design.names):
+            if at and (model.coefficients[at] or not is_wide or (times and name in times)):
+                found.append(_slope(model, at, spread[at], None if times is None else times[name] / len(refits)))
         return found
 
     def notices(self, sample: Sample, fitted: Any, refits: Sequence[Any], test: Sample | None) -> list[Notice]:
@@ -175,11 +169,24 @@ class Penalized(TermLearner):
 
 
 class Ridge(Penalized):
+    penalty = "ridge"
     traits = Traits(probabilities=True, fitted=True, treatment="a logistic regression with a ridge penalty")
 
 
 class Lasso(Penalized):
+    penalty = "lasso"
     traits = Traits(probabilities=True, fitted=True, treatment="a logistic regression with a lasso penalty")
+
+
+def _slope(model: PenalizedFit, at: int, sd: float, kept: float | None) -> Coefficient:
+    (term, name), value = model.design.names[at], float(model.coefficients[at]) + 0.0
+    factors = model.design.terms[term or ""]
+    ratio, per_sd = odds_ratio(value), None
+    if any(factor.is_curved for factor in factors):
+        ratio = PART_OF_SPLINE
+    elif len(factors) == 1 and not factors[0].levels and math.isfinite(sd):
+        per_sd = odds_ratio(value * sd)
+    return Coefficient(name, value, None, None, None, None, None, ratio, per_sd, term, kept)
 
 
 def _path(model: PenalizedFit, problem: PenalizedRegression) -> CoefficientPath:

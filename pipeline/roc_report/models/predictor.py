@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -65,7 +65,8 @@ class Marker(Fitted):
 
 
 class Predictor(Learner):
-    key, Settings, traits = "predictor", PredictorEntry, Traits(treatment="taken as measured")
+    key, traits = "predictor", Traits(treatment="taken as measured")
+    Settings: ClassVar[type[ModelEntry]] = PredictorEntry
 
     @property
     def learns(self) -> bool:
@@ -116,5 +117,5 @@ class Predictor(Learner):
 
 
 class Each(Predictor):
-    key, Settings, screens = "each", EachEntry, True  # type: ignore[assignment]
+    key, Settings, screens = "each", EachEntry, True
     kind = Predictor.key

@@ -68,14 +68,10 @@ class Planner:
         else:
             if entry.exclude and issubclass(kind.Settings, SweepingEntry):
                 self.problems.add(place("exclude"), f'"exclude" applies only to `{kind.key}: all`. Remove it.')
-            for position, term in enumerate(terms):
-                for column in term.columns:
-                    with self.problems.gathering():
-                        self._require(column, place(kind.key, position), levels)
-                        if "levels" in kind.Settings.model_fields:
-                            levels = levels or self.data.order(column)
+            levels = self._require_terms(terms, kind, levels, place)
         name = entry.name or ("all columns" if sweeps else " + ".join(term.name for term in terms))
         cutoffs = self._cutoffs(entry, kind, levels, place)
+        self._check_bands(entry, kind, place)
         spec = ModelSpec(name, kind, terms, cutoffs, entry, self.file.config, index, place, levels, sweeps)
         if not kind.screens:
             return [spec]
@@ -84,6 +80,18 @@ class Planner:
             replace(spec, name=prefix + column, terms=(Term.of(column),), levels=self.data.order(column), swept=swept)
             for column, swept in matched.items()
         ]
+
+    def _require_terms(
+        self, terms: Sequence[Term], kind: type[Learner], levels: list[str] | None, place: Place
+    ) -> list[str] | None:
+        """Returns the levels: as stated or, for a kind that takes them, as an ordered category has them."""
+        for position, term in enumerate(terms):
+            for column in term.columns:
+                with self.problems.gathering():
+                    self._require(column, place(kind.key, position), levels)
+                    if "levels" in kind.Settings.model_fields:
+                        levels = levels or self.data.order(column)
+        return levels
 
     def _check_settings(self, entry: Any, kind: type[Learner], place: Place) -> None:
         needs_scores = () if kind.traits.ranks else ModelEntry.model_fields.keys() - {"name"}
@@ -165,10 +173,12 @@ class Planner:
                 )
             else:
                 found.append(cutoff._replace(rule=cutoff.rule and replace(cutoff.rule, prevalence=config.prevalence)))
-        edges = entry.bands or config.bands
-        if probabilities and isinstance(edges, list) and not 0 < edges[0] <= edges[-1] < 1:
+        return tuple(found)
+
+    def _check_bands(self, entry: ModelEntry, kind: type[Learner], place: Place) -> None:
+        edges = entry.bands or self.file.config.bands
+        if kind.traits.probabilities and isinstance(edges, list) and not 0 < edges[0] <= edges[-1] < 1:
             self.problems.add(
                 (place if entry.bands else self.file.place)("bands"),
                 f"the scores of a {kind.key} model are probabilities. Give that model band edges between 0 and 1.",
             )
-        return tuple(found)

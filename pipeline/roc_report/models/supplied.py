@@ -68,18 +68,11 @@ class PredictedClass(Learner):
         return set(self.spec.columns)
 
     def check(self, sample: Sample) -> None:
-        finding = (
-            "which is in neither class of the outcome. Name the labels that mean positive with `positive`, or list it"
-        )
+        finding = "which is in neither class of the outcome. Name the labels that mean positive with `positive`"
         if self.spec.entry.positive:
-            finding = "a second label that is not positive. Add it to `positive`, or list it"
-        unknown = np.isnan(self.fit(sample).score(sample))
-        sample.refuse_any(
-            self.spec.columns[0],
-            unknown,
-            f"{finding} under `missing` if it means that there is no prediction.",
-            as_label=True,
-        )
+            finding = "a second label that is not positive. Add it to `positive`"
+        finding += ", or list it under `missing` if it means that there is no prediction."
+        sample.refuse_any(self.spec.columns[0], np.isnan(self.fit(sample).score(sample)), finding, as_label=True)
 
     def fit(self, sample: Sample) -> Calls:
         [column], classes = self.spec.columns, self.used.classes

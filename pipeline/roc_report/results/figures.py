@@ -7,6 +7,7 @@ from roc_report.stats.estimate import ChiSquare, Estimate, Measured, Undefined
 
 AnyEstimate = Estimate | Measured | Undefined
 """Spelt out so that a stored estimate is read back with all its fields."""
+AucMethod = Literal["delong", "obuchowski", "score", "refitted"]
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ class Figures:
     auc: Measured | Undefined
     n_thresholds: int | None
     cutoffs: list[Cutoff]
-    auc_method: Literal["delong", "obuchowski", "score", "refitted"] | None = None
+    auc_method: AucMethod | None = None
     """Where the interval comes from. `refitted`: its variance allows for learning the model in each fold."""
     auc_approximate: bool = False
     """The interval is outside the range where simulation shows that it keeps its level."""

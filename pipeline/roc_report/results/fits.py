@@ -5,9 +5,7 @@ from typing import Annotated, Literal
 
 import pydantic
 
-from roc_report.results.figures import (
-    AnyEstimate,
-)
+from roc_report.results.figures import AnyEstimate
 from roc_report.stats.estimate import ChiSquare
 
 BY_ALIAS = pydantic.ConfigDict(validate_by_name=True, serialize_by_alias=True)

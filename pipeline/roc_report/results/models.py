@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from roc_report.results.figures import (
-    Figures,
-)
+from roc_report.results.figures import Figures
 from roc_report.results.fits import Fit, Imputation
 from roc_report.stats.estimate import Measured, Undefined
 

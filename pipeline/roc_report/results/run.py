@@ -5,14 +5,7 @@ from dataclasses import dataclass, field
 from roc_report.results.comparisons import Comparison
 from roc_report.results.models import Model, Screen
 from roc_report.results.monitoring import Check, History
-from roc_report.results.study import (
-    Notice,
-    Predictor,
-    Provenance,
-    Rows,
-    Study,
-    Timeline,
-)
+from roc_report.results.study import Notice, Predictor, Provenance, Rows, Study, Timeline
 from roc_report.stats.estimate import ChiSquare
 
 FORMAT_VERSION = 1

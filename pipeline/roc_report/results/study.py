@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from roc_report.results.figures import (
-    AnyEstimate,
-)
+from roc_report.results.figures import AnyEstimate
+
+ValidationKind = Literal["folds", "folds_column", "holdout", "split_column", "external", "test_from", "none"]
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Rows:
 
 @dataclass(frozen=True)
 class Validation:
-    kind: Literal["folds", "folds_column", "holdout", "split_column", "external", "test_from", "none"]
+    kind: ValidationKind
     """What was done: `none` also where the classes were too small for what was asked."""
     folds: int | None = None
     source: str | None = None

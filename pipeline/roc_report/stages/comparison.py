@@ -1,7 +1,7 @@
 """Models against each other, always on the cases that both have."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -108,7 +108,7 @@ class PairedAreas:
             )
 
         fold = self.scheme.fold
-        folds: Any = members(fold[shared]).values() if key[1] and fold is not None else [slice(None)]
+        folds: Iterable[Selection] = members(fold[shared]).values() if key[1] and fold is not None else [slice(None)]
         found = [among(rows) for rows in folds if cases[rows].has_both]
         return mean_of_folds(found) if found else None
 
@@ -227,10 +227,8 @@ def _decided(pair: Comparison, scheme: Scheme, level: float) -> Comparison:
 
 def _notice(pair: Comparison) -> Notice | None:
     if (ratio := pair.likelihood_ratio) and pair.better not in (None, ratio.larger):
-        text = (
-            f"{ratio.larger} adds terms to {pair.better}, yet does worse on held-out cases. Those terms do not carry "
-            "over."
-        )
+        text = f"{ratio.larger} adds terms to {pair.better}, yet does worse on held-out cases."
+        text += " Those terms do not carry over."
         return Notice("worse_when_held_out", ratio.larger, text, "comparison", serious=True)
     if pair.p == 1 and pair.difference.se is None:
         text = f"{pair.a} and {pair.b} rank their shared cases alike, so their AUCs cannot differ there."

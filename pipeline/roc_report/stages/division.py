@@ -80,28 +80,30 @@ def divide(config: Config, used: UsedRows) -> Division:
         schemes += _cross_validation(plan, training, bool(tested), config.seed, used.cluster, notices)
     followed = [sampled] if plan and plan.holdout else list(parts.values())
     return Division(
-        _joined([training, *test]),
-        training,
-        test[0] if test else None,
-        schemes or [Scheme(training)],
-        None if training.cases.sampling is None else mean * design_unit(sampled, config.weight),
-        _joined([*parts.values(), _awaiting(used, config)]) if config.time else sampled,
-        len(tested.training if tested else sampled),
-        follow_up,
-        Censoring(config.follow_up, followed, mean) if config.follow_up else None,
-        _left_out(config, recorded.cases, sampled.cases, follow_up),
-        notices + cautions + (_shared_clusters(training, test[0], used.cluster) if test else []),
+        everyone=_joined([training, *test]),
+        training=training,
+        test=test[0] if test else None,
+        schemes=schemes or [Scheme(training)],
+        unit=None if training.cases.sampling is None else mean * design_unit(sampled, config.weight),
+        scored=_joined([*parts.values(), _awaiting(used, config)]) if config.time else sampled,
+        scored_training=len(tested.training if tested else sampled),
+        follow_up=follow_up,
+        censoring=Censoring(config.follow_up, followed, mean) if config.follow_up else None,
+        left_out=_left_out(config, recorded.cases, sampled.cases, follow_up),
+        notices=notices + cautions + (_shared_clusters(training, test[0], used.cluster) if test else []),
     )
 
 
 def _joined(samples: list[Sample]) -> Sample:
     if len(samples := [sample for sample in samples if len(sample)]) == 1:
         return samples[0]
-    columns: Any = []
-    for name in ("positive", "weight", "cluster", "sampling"):
+
+    def joined(name: str) -> Any:
         parts = [getattr(sample.cases, name) for sample in samples]
-        columns.append(None if any(part is None for part in parts) else np.concatenate(parts))
-    return Sample(samples[0].data, np.concatenate([sample.row for sample in samples]), Cases(*columns))
+        return None if any(part is None for part in parts) else np.concatenate(parts)
+
+    cases = Cases(joined("positive"), joined("weight"), joined("cluster"), joined("sampling"))
+    return Sample(samples[0].data, np.concatenate([sample.row for sample in samples]), cases)
 
 
 def _awaiting(used: UsedRows, config: Config) -> Sample:
@@ -138,45 +140,49 @@ def _cross_validation(
 
 
 def _test_set(plan: ValidationPlan, everyone: Sample, config: Config, notices: list[Notice]) -> TestSet | None:
-    data, cases = everyone.data, everyone.cases
+    data = everyone.data
     if plan.holdout:
-        if not (drawn := splits.holdout(cases, plan.holdout, config.seed)):
-            return None
-        entries = Sample(data, everyone.row[drawn.row], drawn.entries(cases))
-        origin = "drawn at random within each class" + ", keeping clusters whole" * (cases.cluster is not None)
-        return TestSet(entries[drawn.part == 0], entries[drawn.part == 1], "holdout", None, origin)
-    if source := plan.split_column:
-        labels = data.labels(source)
-        in_test = everyone.of(
-            among(labels, label_codes(labels, plan.test or [], source, data.place("validation", "test")))
-        )
-        kind, origin = "split_column", f"marked by the column {source}"
-        if len(trained := np.flatnonzero(np.bincount(everyone.codes(source)[~in_test]))) > 1:
-            # Many labels could name people.
-            which = listed(labels.names[code] for code in trained) if len(trained) <= 6 else f"{len(trained):,}"
-            notices.append(
-                Notice(
-                    "training_labels", None, f"The training rows are those with every other label of {source}: {which}."
-                )
-            )
-    elif plan.external:
-        source, in_test = data.tables[1].name, everyone.row >= data.main.size
-        kind, origin = "external", f"from {source}"
-    elif plan.test_from and (time := config.time):
+        return _drawn_test_set(everyone, plan.holdout, config.seed)
+    if column := plan.split_column:
+        labels = data.labels(column)
+        codes = label_codes(labels, plan.test or [], column, data.place("validation", "test"))
+        in_test = everyone.of(among(labels, codes))
+        notices += _training_labels(column, labels.names, everyone.codes(column)[~in_test])
+        return TestSet(*_parts(everyone, in_test), "split_column", column, f"marked by the column {column}")
+    if plan.external:
+        file = data.tables[1].name
+        return TestSet(*_parts(everyone, everyone.row >= data.main.size), "external", file, f"from {file}")
+    if plan.test_from and (time := config.time):
         start = typed_date(plan.test_from, data.place("validation", "test_from"))
-        source, in_test = str(start), everyone.of(data.dates(time.column, time.format)) >= start
-        kind, origin = "test_from", f"whose {time.column} is {start} or later"
-    else:
+        in_test = everyone.of(data.dates(time.column, time.format)) >= start
+        return TestSet(*_parts(everyone, in_test), "test_from", str(start), f"whose {time.column} is {start} or later")
+    return None
+
+
+def _drawn_test_set(everyone: Sample, share: float, seed: int) -> TestSet | None:
+    if not (drawn := splits.holdout(cases := everyone.cases, share, seed)):
         return None
+    entries = Sample(everyone.data, everyone.row[drawn.row], drawn.entries(cases))
+    origin = "drawn at random within each class" + ", keeping clusters whole" * (cases.cluster is not None)
+    return TestSet(entries[drawn.part == 0], entries[drawn.part == 1], "holdout", None, origin)
+
+
+def _parts(everyone: Sample, in_test: Flags) -> tuple[Sample, Sample]:
     training, test = everyone[~in_test], everyone[in_test]
     for name, part in (("training part", training.cases), ("test set", test.cases)):
         if not part.has_both:
-            raise refuse(
-                data.place("validation"),
-                f"the {name} has {part.positives:,} positive and {part.negatives:,} negative cases. It needs both "
-                "classes.",
-            )
-    return TestSet(training, test, kind, source, origin)
+            finding = f"the {name} has {part.positives:,} positive and {part.negatives:,} negative cases."
+            raise refuse(everyone.data.place("validation"), f"{finding} It needs both classes.")
+    return training, test
+
+
+def _training_labels(column: str, names: list[str], codes: Ints) -> list[Notice]:
+    if len(occurring := np.flatnonzero(np.bincount(codes))) < 2:
+        return []
+    # Many labels could name people.
+    which = listed(names[code] for code in occurring) if len(occurring) <= 6 else f"{len(occurring):,}"
+    text = f"The training rows are those with every other label of {column}: {which}."
+    return [Notice("training_labels", None, text)]
 
 
 def _shared_clusters(training: Sample, test: Sample, column: str | None) -> list[Notice]:

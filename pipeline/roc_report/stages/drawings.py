@@ -1,4 +1,4 @@
-"""Thinned series for the charts, and the explorer's grid. Only what is drawn is thinned."""
+"""Thinned series for the charts. Only what is drawn is thinned."""
 
 import math
 from collections.abc import Sequence

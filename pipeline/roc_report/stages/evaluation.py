@@ -17,7 +17,7 @@ from roc_report.stages.bands import Bands
 from roc_report.stages.division import Division
 from roc_report.stages.measures import Measurer
 from roc_report.stages.period_figures import by_period
-from roc_report.stages.predictors import Profile, profile
+from roc_report.stages.predictors import Profile, summary_of_numbers
 from roc_report.stages.preparation import Prepared
 from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.auc import row_wins
@@ -126,7 +126,7 @@ def _profile(trained: Trained, division: Division, drawing: Distribution) -> Pro
     if spec.traits.fitted or spec.levels or division.test:
         return None
     table = drawings.as_shown(trained.ranking.table, trained.whole.fitted.scale)
-    return profile(spec.columns[0], table, trained.sample.cases, division.everyone.cases, drawing)
+    return Profile(summary_of_numbers(spec.columns[0], table, trained.sample.cases, division.everyone.cases), drawing)
 
 
 def model_record(

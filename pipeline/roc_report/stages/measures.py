@@ -9,6 +9,7 @@ from roc_report.models.cutoffs import Choice, choose
 from roc_report.models.learner import ModelSpec
 from roc_report.results.figures import (
     AtPrevalence,
+    AucMethod,
     Calibration,
     Cutoff,
     Figures,
@@ -54,7 +55,7 @@ def ranking_figures(ranking: Ranking, confidence: float, testable: bool = True, 
         p = normal_p(z * math.sqrt(variance / inflated))
     units = cases.effective_units
     estimate = replace(auc.auc_estimate(value, inflated, units, confidence), p=p)
-    method: Any = "refitted" if ranking.degrees else "delong" if cases.cluster is None else "obuchowski"
+    method: AucMethod = "refitted" if ranking.degrees else "delong" if cases.cluster is None else "obuchowski"
     method, is_rough = method if estimate.se else "score", auc.too_few_for_interval(units)
     return Figures(cases.n, cases.positives, cases.negatives, estimate, None, [], method, is_rough)
 
@@ -176,11 +177,12 @@ class Measurer:
         ]
 
     def _partial_auc(self, ranking: Ranking) -> PartialAuc | None:
-        if self.config.partial_auc is None:
+        if (asked := self.config.partial_auc) is None:
             return None
-        [(focus, (low, high))] = self.config.partial_auc.model_dump(exclude_none=True).items()
-        value = curves.partial_area(ranking.table, focus, low, high)  # type: ignore[arg-type]
-        return PartialAuc(focus, (low, high), value, curves.standardized_area(value, low, high))  # type: ignore[arg-type]
+        low, high = getattr(asked, asked.focus)
+        value = curves.partial_area(ranking.table, asked.focus, low, high)
+        standardized = None if value is None else curves.standardized_area(value, low, high)
+        return PartialAuc(asked.focus, (low, high), value, standardized)
 
     def _at_prevalence(self, predictions: Predictions) -> AtPrevalence | None:
         if (prevalence := self.config.prevalence) is None:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, NamedTuple
 
+from roc_report.config.document import KeyPath
 from roc_report.config.loading import ConfigFile
 from roc_report.config.schema import Config
 from roc_report.dataset.data import INDEPENDENT, Dataset, Origin
@@ -53,10 +54,10 @@ def plan(file: ConfigFile, frame: Any) -> Plan:
     raise InputError(*problems.found)
 
 
-def _study_columns(config: Config) -> dict[tuple[Any, ...], str]:
-    found = {}
+def _study_columns(config: Config) -> dict[KeyPath, str]:
+    found: dict[KeyPath, str] = {}
     for path in ROLES:
-        setting: Any = getattr(config, path[0])
+        setting = getattr(config, path[0])
         column = getattr(setting, path[1], None) if path[1:] else setting
         if column and (path, column) != (("cluster",), INDEPENDENT):
             found[path] = column
@@ -73,16 +74,7 @@ def _plan(file: ConfigFile, frame: Any, problems: Problems) -> Plan:
     if external := getattr(config.validation, "external", None):
         origins.append(Origin(external, file.folder, partial(file.place, "validation", "external")))
     data = Dataset(origins, file.place, [*named.values(), *typed_columns(config.models)], config.derive, config.cluster)
-    reserved: dict[str, str] = {}
-    for path, column in named.items():
-        with problems.gathering():
-            name = data.require(column, file.place(*path))
-            if path != ("outcome",) and name == data.require(config.outcome, file.place("outcome")):
-                raise refuse(file.place(*path), f"{quoted(column)} is the outcome. Name another column here.")
-            if path[0] in ("outcome", "follow_up"):
-                reserved |= dict.fromkeys([name, *data.inputs_of(column)], "outcome")
-            elif path[0] != "subgroups":
-                reserved.setdefault(name, path[0])
+    reserved = _reserved(file, data, named, problems)
     for column in config.derive:
         with problems.gathering():
             data.require(column, file.place("derive", column))
@@ -95,3 +87,18 @@ def _plan(file: ConfigFile, frame: Any, problems: Problems) -> Plan:
             remedy = suggestion(config.reference, names)
             problems.add(file.place("reference"), f"no model {quoted(config.reference)}. {remedy}")
     return Plan(file, data, specs)
+
+
+def _reserved(file: ConfigFile, data: Dataset, named: dict[KeyPath, str], problems: Problems) -> dict[str, str]:
+    """The role of each column that the study itself uses. Whatever an outcome is made from counts as the outcome."""
+    reserved: dict[str, str] = {}
+    for path, column in named.items():
+        with problems.gathering():
+            name, role = data.require(column, file.place(*path)), str(path[0])
+            if role != "outcome" and name == data.require(file.config.outcome, file.place("outcome")):
+                raise refuse(file.place(*path), f"{quoted(column)} is the outcome. Name another column here.")
+            if role in ("outcome", "follow_up"):
+                reserved |= dict.fromkeys([name, *data.inputs_of(column)], "outcome")
+            elif role != "subgroups":
+                reserved.setdefault(name, role)
+    return reserved

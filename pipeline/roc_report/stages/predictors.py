@@ -28,16 +28,12 @@ class Profile(NamedTuple):
     notices: Sequence[Notice] = ()
 
 
-def profile(column: str, table: ScoreTable, known: Cases, everyone: Cases, drawing: Distribution) -> Profile:
-    return Profile(_of_numbers(column, table, known, everyone), drawing)
-
-
 def profile_numbers(column: str, division: Division, is_drawn: bool) -> Profile:
     def tabulated(name: str, sample: Sample) -> tuple[ScoreTable, Predictor]:
         values = sample.numbers(column)
         known = slice(None) if not np.isnan(values).any() else ~np.isnan(values)
         table = tabulate(values[known], cases := sample.cases[known])[0]
-        return table, _of_numbers(name, table, cases, sample.cases)
+        return table, summary_of_numbers(name, table, cases, sample.cases)
 
     table, summary = tabulated(column, division.everyone)
     drawing = distribution(table, Scale(column, False)) if is_drawn else None
@@ -75,7 +71,7 @@ def profile_labels(column: str, division: Division, order: list[str] | None) -> 
     return Profile(replace(counted(column, everyone), parts=parts), drawing)
 
 
-def _of_numbers(name: str, table: ScoreTable, known: Cases, everyone: Cases) -> Predictor:
+def summary_of_numbers(name: str, table: ScoreTable, known: Cases, everyone: Cases) -> Predictor:
     return Predictor(
         name,
         _summary(table, table.fn, known.positives, everyone.positives),

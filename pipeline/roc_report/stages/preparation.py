@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from roc_report.config.loading import ConfigFile
+from roc_report.dataset.data import Dataset
 from roc_report.dataset.rows import UsedRows, used_rows
 from roc_report.dataset.suitability import why_no_category, why_passed_over
 from roc_report.errors import Problems, listed, quoted, refuse
@@ -46,33 +47,39 @@ def prepare(plan: Plan) -> Prepared:
         division = divide(config, used)
         periods = Periods.of(config.time, division) if config.time else None
     if problems.found:
-        for column in dict.fromkeys(
-            column for spec in specs if not (spec.levels or spec.swept) for column in spec.columns
-        ):
-            with problems.gathering():
-                if not data.is_text(column):
-                    data.numbers(column)
+        _read_numbers(data, specs, problems)
     problems.raise_any()
     for index, column in enumerate(config.subgroups):
         if finding := why_no_category(used, column):
             problems.add(file.place("subgroups", index), finding)
-    learners: list[Learner] = []
-    passed_over: dict[str, dict[str, None]] = defaultdict(dict)
-    for spec in specs:
-        with problems.gathering():
-            learners += filter(None, [_learner(spec, used, division, passed_over)])
-    if not problems.found:
-        for index in sorted({spec.index for spec in specs} - {learner.spec.index for learner in learners}):
-            problems.add(file.place("models", index), "no column of numbers is left for this model. Name one.")
+    learners, notices = _learners(plan, used, division, problems)
     problems.raise_any()
-    notices = [
-        Notice("columns_left_out", None, f"Left out of `all` and `each` {why}: {listed(columns)}.")
-        for why, columns in passed_over.items()
-    ]
     subgroups = [division.grouping(each, data.labels(each).names, data.labels(each).codes) for each in config.subgroups]
     levels = [f"{grouping.column}={name}" for grouping in subgroups for name in grouping.names]
     require_parts(file, levels, periods.grouping.names if periods else [])
     return Prepared(file, used, division, learners, subgroups, periods, division.notices + notices)
+
+
+def _read_numbers(data: Dataset, specs: list[ModelSpec], problems: Problems) -> None:
+    """So that the predictors' bad cells are in the same list of mistakes."""
+    named = (column for spec in specs if not (spec.levels or spec.swept) for column in spec.columns)
+    for column in dict.fromkeys(named):
+        with problems.gathering():
+            if not data.is_text(column):
+                data.numbers(column)
+
+
+def _learners(plan: Plan, used: UsedRows, division: Division, problems: Problems) -> tuple[list[Learner], list[Notice]]:
+    learners: list[Learner] = []
+    passed_over: dict[str, dict[str, None]] = defaultdict(dict)
+    for spec in plan.specs:
+        with problems.gathering():
+            learners += filter(None, [_learner(spec, used, division, passed_over)])
+    if not problems.found:
+        for index in sorted({spec.index for spec in plan.specs} - {learner.spec.index for learner in learners}):
+            problems.add(plan.file.place("models", index), "no column of numbers is left for this model. Name one.")
+    texts = (f"Left out of `all` and `each` {why}: {listed(columns)}." for why, columns in passed_over.items())
+    return learners, [Notice("columns_left_out", None, text) for text in texts]
 
 
 def _learner(
@@ -95,9 +102,9 @@ def _learner(
         gaps = [column for column in spec.columns if training.of(learner.gaps(column)).any()]
         raise refuse(
             spec.place(),
-            f"with values missing in {listed(gaps)}, model {quoted(spec.name)} is left with {cases.positives:,} "
-            "positive "
-            f"and {cases.negatives:,} negative cases. It needs both classes: fill the gaps or leave the column out.",
+            f"with values missing in {listed(gaps)}, model {quoted(spec.name)} is left with "
+            f"{cases.positives:,} positive and {cases.negatives:,} negative cases. "
+            "It needs both classes: fill the gaps or leave the column out.",
         )
     learner.check(everyone.where(learner.usable(everyone)))
     return learner

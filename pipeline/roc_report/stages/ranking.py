@@ -32,8 +32,5 @@ def rank_models(
         return names, None
     shared = f"{min(sizes):,}" + f" to {max(sizes):,}" * (max(sizes) > min(sizes))
     how = f"by their gaps to {reference}" if reference else "pair by pair"
-    return (
-        names,
-        f"Missing values leave the models with different cases, so they are ranked {how}, on the {shared} cases that "
-        "both have.",
-    )
+    cause = "Missing values leave the models with different cases"
+    return names, f"{cause}, so they are ranked {how}, on the {shared} cases that both have."

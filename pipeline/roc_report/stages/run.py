@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from roc_report.models.learner import Learner
 from roc_report.results.models import Model, Screen
 from roc_report.results.run import Results
-from roc_report.results.study import Notice, Timeline
+from roc_report.results.study import Notice, Provenance, Timeline
 from roc_report.stages import notices
 from roc_report.stages.analysis import Analysis
 from roc_report.stages.comparison import Pairing, compare
@@ -41,23 +41,7 @@ def _run(prepared: Prepared, workers: Workers, with_scores: bool) -> Analysis:
     featured = [learner for learner in prepared.learners if learner.spec.name not in brief]
     pairing = Pairing.of(featured, config.reference)
 
-    # Fits take longest, so they start first, and share their folds among threads too.
-    queue = sorted(featured, key=lambda learner: not learner.traits.fitted)
-    single = replace(workers, threads=workers.threads // len(queue))
-    jobs: list[Callable[[], Any]] = [
-        partial(
-            evaluate,
-            learner,
-            pairing.nested[learner.spec.name],
-            prepared,
-            workers if learner.traits.fitted else single,
-            with_scores,
-        )
-        for learner in queue
-    ]
-    jobs.append(partial(provenance, prepared))
-    *finished, origin = workers.map(lambda job: job(), jobs, "Judging the models")
-    evaluated: list[Evaluated] = sorted(finished, key=lambda one: featured.index(one.learner))
+    evaluated, origin = _evaluate_all(featured, pairing, prepared, workers, with_scores)
     models = screened | {
         one.model.name: replace(one.model, screen=screened.get(one.model.name, one.model).screen) for one in evaluated
     }
@@ -67,7 +51,7 @@ def _run(prepared: Prepared, workers: Workers, with_scores: bool) -> Analysis:
     ranking, ranked_on = rank_models([one.model for one in evaluated], compared.comparisons, pairing.reference)
 
     found = [*notices.of_study(prepared), *prepared.notices, *_selection(screens, division)]
-    found += [notice for each in (*profiles, *evaluated, compared) for notice in each.notices]  # type: ignore[attr-defined]
+    found += chain(*(each.notices for each in profiles), *(each.notices for each in evaluated), compared.notices)
     results = Results(
         title=config.title or f"Classification of {config.outcome}",
         author=config.author,
@@ -92,6 +76,22 @@ def _run(prepared: Prepared, workers: Workers, with_scores: bool) -> Analysis:
         {one.model.name: one.drawings for one in evaluated if one.drawings},
         {one.model.name: one.scores for one in evaluated if one.scores},
     )
+
+
+def _evaluate_all(
+    learners: list[Learner], pairing: Pairing, prepared: Prepared, workers: Workers, with_scores: bool
+) -> tuple[list[Evaluated], Provenance]:
+    """Fits take longest, so they start first, and share their folds among threads. The data are hashed meanwhile."""
+    single = replace(workers, threads=workers.threads // len(learners))
+
+    def judge(learner: Learner) -> Evaluated:
+        own = workers if learner.traits.fitted else single
+        return evaluate(learner, pairing.nested[learner.spec.name], prepared, own, with_scores)
+
+    queue = sorted(learners, key=lambda learner: not learner.traits.fitted)
+    jobs: list[Callable[[], Any]] = [*(partial(judge, learner) for learner in queue), partial(provenance, prepared)]
+    *finished, origin = workers.map(lambda job: job(), jobs, "Judging the models")
+    return sorted(finished, key=lambda one: learners.index(one.learner)), origin
 
 
 def _screens(prepared: Prepared, workers: Workers) -> tuple[dict[str, Model], list[Screen]]:

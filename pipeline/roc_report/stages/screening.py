@@ -97,10 +97,8 @@ def _together(batch: Sequence[Predictor], areas: Floats, division: Division) -> 
     if batch[0].learns:
         lower = areas.round(12) < 0.5
         markers = [marker.reversed() if is_lower else marker for marker, is_lower in zip(markers, lower, strict=True)]
-    stacks, scales = (
-        [stacked(part) for part in (division.training, division.test) if part],
-        [each.scale for each in markers],
-    )
+    stacks = [stacked(part) for part in (division.training, division.test) if part]
+    scales = [marker.scale for marker in markers]
     choices = [_choices(at, batch[0], stacks, scales) for at in range(len(batch[0].spec.cutoffs))]
     figures = [
         _figures(batch[0], tables, choices, basis)
@@ -113,15 +111,13 @@ def _together(batch: Sequence[Predictor], areas: Floats, division: Division) -> 
 
 
 def _positions(tables: ScoreTable, cuts: Sequence[Cut]) -> Ints:
-    called = cuts[0]._replace(boundary=np.array([[cut.boundary] for cut in cuts])).calls(tables.scores)  # type: ignore[arg-type]
-    return np.count_nonzero(~called, axis=1)  # type: ignore[no-any-return]
+    boundaries = np.array([[cut.boundary] for cut in cuts])
+    return np.asarray((tables.scores < boundaries if cuts[0].inclusive else tables.scores <= boundaries).sum(axis=1))
 
 
 def _neighbors(tables: ScoreTable, positions: Ints) -> tuple[Floats, Floats]:
-    padded, members = (
-        np.pad(tables.scores, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf)),
-        np.arange(len(positions)),
-    )
+    padded = np.pad(tables.scores, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
+    members = np.arange(len(positions))
     return padded[members, positions], padded[members, positions + 1]
 
 

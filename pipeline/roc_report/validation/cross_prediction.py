@@ -19,6 +19,8 @@ from roc_report.validation.predictions import Predictions, Ranking
 from roc_report.validation.training import Trained
 from roc_report.workers import Workers
 
+FOLDS_BASIS = "cross-validated"
+
 
 class _Pool(NamedTuple):
     """Filled in fold by fold, with a place for each entry."""
@@ -46,21 +48,16 @@ def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_f
             _pool_scores(pool, split, whole.scores, sample.cases)
         scores, ranking = pool.scores, Ranking.of(pool.percentiles, entries.cases, degrees, fold)
     elif learns or not folds.follows_rows:
-        scores, ranking = (
-            whole.scores[folds.row],
-            Ranking(own.table, own.level[folds.row], entries.cases, degrees, fold),
-        )
+        ranking = Ranking(own.table, own.level[folds.row], entries.cases, degrees, fold)
+        scores = whole.scores[folds.row]
     else:
         scores, ranking = whole.scores, own
-    calls = list(pool.calls)
-    return Predictions(entries, scores, ranking, calls, "cross-validated", whole=trained.choosing, refits=refits)
+    return Predictions(entries, scores, ranking, list(pool.calls), FOLDS_BASIS, whole=trained.choosing, refits=refits)
 
 
 def _pool_scores(pool: _Pool, split: Split, scores: Floats, cases: Cases) -> None:
-    pool.scores[split.entries], pool.percentiles[split.entries] = (
-        scores[split.test],
-        percentiles(scores, cases, split.test),
-    )
+    pool.scores[split.entries] = scores[split.test]
+    pool.percentiles[split.entries] = percentiles(scores, cases, split.test)
 
 
 def _refit_without(trained: Trained, pool: _Pool, splits: Sequence[Split]) -> list[Fitted]:

@@ -23,15 +23,12 @@ def with_intervals(trained: Trained) -> tuple[list[Choice], dict[int, Floats]]:
     if not (trained.rules and config.resamples) or min(trained.sample.cases.units) < 2:
         return choices, {}
     refits = min(config.resamples, MOST_REFITS) * fitted.quick
-    boundaries = (
-        _refitted(trained, refits, config.seed)
-        if refits
-        else _with_scores_fixed(trained, config.resamples, config.seed)
-    )
-    resampled, tail = (
-        {at: fitted.scale.thresholds(each) for at, each in boundaries.items()},
-        (1 - config.confidence) / 2,
-    )
+    if refits:
+        boundaries = _refitted(trained, refits, config.seed)
+    else:
+        boundaries = _with_scores_fixed(trained, config.resamples, config.seed)
+    resampled = {at: fitted.scale.thresholds(each) for at, each in boundaries.items()}
+    tail = (1 - config.confidence) / 2
     for at, thresholds in resampled.items():
         # An order statistic, since the ends may be infinite.
         low, high = np.quantile(thresholds, [tail, 1 - tail], method="closest_observation")
@@ -52,7 +49,7 @@ def _with_scores_fixed(trained: Trained, count: int, seed: int) -> dict[int, Flo
     """A fit that is too slow to repeat so often has each resample moved by the error of its scores at the cut."""
     ranking, scale, found = trained.choosing, trained.whole.fitted.scale, {}
     # Scores from out of the sample carry that error already.
-    is_exact = not trained.learner.traits.fitted or ranking is not trained.ranking
+    is_exact = not trained.learner.traits.fitted or trained.learner.traits.flexible
     errors = np.zeros(len(trained.choices)) if is_exact else _score_errors(trained, seed)
     noise = np.random.default_rng(seed).standard_normal(count)
     for at, (choice, error) in enumerate(zip(trained.choices, errors, strict=True)):
@@ -80,4 +77,4 @@ def _score_errors(trained: Trained, seed: int) -> Floats:
     above = np.clip([np.count_nonzero(~choice.cut.calls(scores)) for choice in trained.choices], 1, len(sample) - 1)
     ordered = (np.sort(refit(split.train(sample.cases)[None])[0].scores) for split in groups.splits)
     at_cuts = np.array([fitted.scale.midway(each[above - 1], each[above]) for each in ordered])
-    return np.sqrt(share * (len(at_cuts) - 1) * at_cuts.var(axis=0))  # type: ignore[no-any-return]
+    return np.asarray(np.sqrt(share * (len(at_cuts) - 1) * at_cuts.var(axis=0)))

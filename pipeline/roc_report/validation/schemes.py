@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from roc_report.models.sample import Sample
-from roc_report.results.study import Validation
+from roc_report.results.study import Validation, ValidationKind
 from roc_report.stats.arrays import Ints
 from roc_report.stats.splits import Partition
-from roc_report.validation.cross_prediction import cross_predict
+from roc_report.validation.cross_prediction import FOLDS_BASIS, cross_predict
 from roc_report.validation.predictions import Predictions
 from roc_report.validation.training import Trained
 from roc_report.workers import Workers
@@ -72,17 +71,14 @@ class CrossValidation(Scheme):
         method = (
             f"Performance was estimated by {what}, "
             f"{f'on the folds in the column {self.column}' if self.column else drawn}; "
-            "whatever was learnt from the data was learnt again in each training set. A held-out case was ranked by "
-            "its "
-            "percentile among its fold’s scores of all cases, and these were pooled"
+            "whatever was learnt from the data was learnt again in each training set. "
+            "A held-out case was ranked by its percentile among its fold’s scores of all cases, and these were pooled"
             + "; each case counted once over the repeats" * (repeats > 1)
             + (", but the AUC of a refitted model is the mean of its folds’ AUCs." if self.column else ".")
         )
-        kind: Any = "folds_column" if self.column else "folds"
+        kind: ValidationKind = "folds_column" if self.column else "folds"
         summary = f"Validated by {what}."
-        return Validation(
-            kind, count, self.column, repeats=repeats, basis="cross-validated", summary=summary, method=method
-        )
+        return Validation(kind, count, self.column, repeats=repeats, basis=FOLDS_BASIS, summary=summary, method=method)
 
     def predict(self, trained: Trained, workers: Workers) -> Predictions | None:
         usable = trained.learner.usable(self.training)
@@ -98,7 +94,7 @@ class CrossValidation(Scheme):
 @dataclass(frozen=True, eq=False)
 class TestSet(Scheme):
     test: Sample
-    kind: Any
+    kind: ValidationKind
     source: str | None
     origin: str
     """Follows "test cases"."""

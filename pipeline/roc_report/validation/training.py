@@ -59,9 +59,8 @@ class Trained:
 
     @property
     def batch_size(self) -> int:
-        return (
-            max(BATCH_CELLS // len(self.sample), 1) if self.whole.fitted.quick or not self.learner.traits.fitted else 1
-        )
+        is_slow = self.learner.traits.fitted and not self.whole.fitted.quick
+        return 1 if is_slow else max(BATCH_CELLS // len(self.sample), 1)
 
     @cached_property
     def refit(self) -> Refitter:
