@@ -3,7 +3,7 @@ title: A credit score in use (invented data)
 dataset: ../data/invented_loans.csv
 outcome: missed_first_payment
 positive_class: yes
-class_names: {yes: Missed, no: Paid}
+class_names: {yes: Unpaid, no: Paid}
 time: {column: applied, by: month}
 validation: {test_from: "2025-07-01"}
 subgroups: [channel]

@@ -21,7 +21,7 @@ def test_copies_of_the_released_templates_still_fill_their_tables(analysis_of, r
     page = render_page(analysis_of(study), renderer, templates=RELEASED)
     expected = {"The predictors by", "Sensitivity and specificity", "Paired DeLong tests", "Each cutoff and"}
     assert expected <= set(captions(page))
-    assert "has the highest" in page or "Picking the best" in page
+    assert "has the higher" in page or "Picking the best" in page
     assert 'class="appendix"' not in page
 
 

@@ -116,7 +116,7 @@ def test_the_first_screen_alone_has_no_script_and_styles_only_itself(analysis_of
     rules = re.search("<style>(.*?)</style>", fragment, re.DOTALL)[1].strip().splitlines()
     assert all(re.match(r"\.roc-report[^,{]*\{[^{]*$", re.sub(r"\(.*?\)", "", rule)) for rule in rules)
     assert not re.search("<script|<html|href=", fragment)
-    assert "radius has the highest AUC" in words(fragment)
+    assert "radius has the higher AUC" in words(fragment)
     assert 'role="img"' in fragment
     assert 'role="img"' not in first_screen(analysis_of("breast_cancer"))
 
@@ -137,7 +137,7 @@ def test_no_notice_is_lost_with_its_section(analysis_of, renderer):
 def test_a_failed_check_stands_above_the_headline(analysis_of, page_of):
     failed = next(check for check in analysis_of("everything").results.checks if not check.passed)
     text = words(sections_of(page_of("everything"))["summary"])
-    assert text.index(f"Check failed {failed.text}") < text.index("highest")
+    assert text.index(f"Check failed {failed.text}") < text.index("has the higher")
 
 
 def test_an_undefined_figure_is_a_dash_with_its_reason(page_of):
@@ -181,6 +181,11 @@ def test_same_bytes_from_another_renderer_and_from_two_threads(analysis_of, page
     assert pages == [page_of(name) for name in names]
 
 
+@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "configs").glob("*.yaml")))
+def test_every_shipped_page_is_light(page_of, name):
+    assert len(page_of(name).encode()) < 600_000
+
+
 def test_size_does_not_follow_the_rows(page_of, renderer):
     rng = np.random.default_rng(1)
     sick = rng.random(200_000) < 0.37
@@ -190,7 +195,6 @@ def test_size_does_not_follow_the_rows(page_of, renderer):
         {"dataset": "frame", "outcome": "y", "positive_class": "true", "models": models}, data=data
     )
     small = len(page_of("breast_cancer").encode())
-    assert small < 600_000
     assert len(render_page(large, renderer).encode()) < 1.5 * small
 
 

@@ -41,6 +41,24 @@ def test_a_screen_leads_with_the_whole_procedure(analysis_of):
     assert winner.startswith(f"its selected AUC, {results.model(screen.best).apparent.auc.value:.3f},")
 
 
+def test_no_figure_of_a_selected_column_is_called_just_cross_validated(analysis_of, text_of):
+    text = text_of(analysis_of("screen"), "summary")
+    assert "Sensitivity selected, cross-validated" in text
+    assert "Sensitivity cross-validated" not in text
+
+
+def test_the_summary_counts_each_model_s_cases_where_they_differ(analysis_of, text_of):
+    assert "fit 233 cases" in text_of(analysis_of("everything"), "summary")
+    assert "radius 569 cases" not in text_of(analysis_of("breast_cancer"), "summary")
+
+
+def test_methods_give_the_resamples_that_each_model_got(analysis_of):
+    results = analysis_of("breast_cancer").results
+    text, fit = NAME.sub(r"\1", methods(Outline(results))), results.model("combined")
+    assert "for radius and compactness come from 2,000 bootstrap resamples stratified by class." in text
+    assert f"for combined come from {fit.apparent.cutoffs[fit.main_cutoff].refits} bootstrap resamples" in text
+
+
 def test_a_screen_of_few_columns_says_how_surely_the_best_is_best():
     text = headline(analyze(table(240, a=2, b=0.3), {"each": ["b", "a"]}).results)
     assert "a ranks ahead of b. The data support a difference" in text

@@ -71,7 +71,7 @@ def with_pairs(results, **changes):
 def test_headline_names_the_best_predictor_and_then_what_combining_adds(cancer):
     both, radius, compactness = (cancer.model(name).lead.auc.value for name in ("combined", "radius", "compactness"))
     single, combined = headline(cancer).split(" With 2 predictors together, ")
-    assert single.startswith(f"Of the single predictors, radius has the highest AUC, {radius:.3f} (95% CI ")
+    assert single.startswith(f"Of the single predictors, radius has the higher AUC, {radius:.3f} (95% CI ")
     assert f"ahead of compactness by {radius - compactness:.3f}. The data support a difference (paired DeLong" in single
     assert combined.startswith(f"combined has a cross-validated AUC of {both:.3f} (95% CI ")
     assert f"{both - radius:.3f} above radius. The added terms improve the fit (likelihood-ratio test" in combined
@@ -91,6 +91,12 @@ def test_a_small_p_alone_claims_nothing(cancer, changes, phrase):
     assert phrase in text
     assert "support" not in text
     assert "equal" not in text
+
+
+def test_a_better_fit_does_not_pass_for_a_higher_auc(cancer):
+    doubt = "though the gain in AUC could be chance"
+    assert doubt not in headline(cancer)
+    assert doubt in headline(with_pairs(cancer, p=0.3, p_holm=0.3))
 
 
 def test_the_supported_model_may_have_the_lower_auc(cancer):

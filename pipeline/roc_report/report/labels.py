@@ -1,11 +1,27 @@
-"""Users' names, made fit to stand in a chart or a file's name."""
+"""Names: those that templates ask for, and users' own, made fit to stand in a chart or a file's name."""
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from roc_report.errors import quoted
 
 WIDE = re.compile("[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\U0001f300-\U0003ffff]")
 """East Asian letters and emoji, which are as wide as they are tall."""
+
+
+def by_name(*functions: Callable[..., Any], **others: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
+    return {function.__name__: function for function in functions} | others
+
+
+def among(name: object, known: Collection[str], what: str) -> str:
+    if isinstance(name, str) and name in known:
+        return name
+    wrong = f"name a {what}." if name is None else f"there is no {what} called {quoted(name)}."
+    nearest = "".join(f" Did you mean {quoted(each)}?" for each in get_close_matches(str(name), list(known), 1, 0.7))
+    raise LookupError(f"{wrong}{nearest} Choose from: {', '.join(known) or 'none in this report'}.")
 
 
 def legible(text: str) -> str:

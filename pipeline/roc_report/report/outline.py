@@ -1,7 +1,6 @@
 """What every part of a page agrees on: the models' order and colours, and the words for classes and figures."""
 
 from collections.abc import Collection
-from functools import cached_property
 from typing import NamedTuple
 
 from roc_report.config.sections import SECTIONS
@@ -10,11 +9,13 @@ from roc_report.report.palette import COLORS, Pen, nth_pen
 from roc_report.results.figures import Cutoff, Figures
 from roc_report.results.models import Model
 from roc_report.results.run import Results
+from roc_report.stats.estimate import Estimate
 
 MOST_UNFOLDED = 4
 MOST_DRAWN = 12
 MOST_TABULATED = 24
 LONGEST_ADJECTIVE = 24
+SELECTED = "selected"
 MERE_ANSWERS = {"yes", "true", "false", "not", "none", "case", "cases"}
 
 
@@ -34,25 +35,32 @@ def by_basis(model: Model, learnt: bool) -> list[Labeled]:
 
 def auc_bases(model: Model) -> list[Labeled]:
     if model.screen and model.counted is model.apparent:
-        return [Labeled("selected", model.lead)]
+        return [Labeled(SELECTED, model.lead)]
     return by_basis(model, model.learns_scores)
 
 
 def cutoff_bases(model: Model, position: int | None = None) -> list[Labeled]:
-    """For one cutoff, by default the main one. Folds cannot validate scores that were made elsewhere."""
+    """For one cutoff, by default the main one. Folds undo neither a screen's pick nor training done elsewhere."""
     cutoff = model.apparent.cutoffs[model.main_cutoff if position is None else position]
     first, *others = by_basis(model, model.learns_scores or cutoff.chosen)
-    only_cutoff = model.traits.elsewhere and first.figures is not model.counted
-    return [first._replace(basis=f"cutoff {first.basis}") if only_cutoff else first, *others]
+    if auc_basis(model) == SELECTED:
+        first = first._replace(basis=SELECTED if first.figures is model.apparent else f"{SELECTED}, {first.basis}")
+    elif model.traits.elsewhere and first.figures is not model.counted:
+        first = first._replace(basis=f"cutoff {first.basis}")
+    return [first, *others]
+
+
+def auc_basis(model: Model) -> str:
+    return auc_bases(model)[0].basis
 
 
 def auc_name(model: Model) -> str:
-    return f"{auc_bases(model)[0].basis} AUC".lstrip()
+    return f"{auc_basis(model)} AUC".lstrip()
 
 
-def refitted(model: Model) -> bool:
-    """Whether its leading figures come from other fits than the printed one."""
-    return model.learns_scores and model.lead is not model.counted
+def with_limits(record: object, name: str) -> Estimate:
+    """Of a field that has `_low` and `_high` beside it."""
+    return Estimate(*(getattr(record, name + end) for end in ("", "_low", "_high")))
 
 
 def in_matrices(model: Model) -> Figures:
@@ -97,7 +105,10 @@ class Outline:
         self.shown: Collection[str] = SECTIONS
         self.by_name = {model.name: model for model in results.models}
         self.ranked = [self.by_name[name] for name in results.ranking]
-        self.screened = sorted((model for model in results.models if model.screen), key=_screen_rank)
+        screened = {model.name: model.screen.rank for model in results.models if model.screen}
+        self.screened = [self.by_name[name] for name in sorted(screened, key=screened.__getitem__)]
+        self.runs = results.history.runs if results.history else []
+        self.periods = results.timeline.periods if results.timeline else []
         in_config_order = [model for model in results.models if model.detailed]
         self.models = in_config_order if len(in_config_order) <= MOST_UNFOLDED else self.ranked
         """In the order of the sections: as configured, or best first where some must fold away."""
@@ -123,8 +134,19 @@ class Outline:
         """As in "the 212 Malignant cases", which would not read with a class called 1."""
         if study.follow_up:
             by = f"by {exact_text(study.follow_up.horizon)}"
-            self.positive, self.negative = f"{self.positive} {by}", f"No event {by}"
+            self.positive, self.negative = f"{names[0] if clear else 'Event'} {by}", f"No event {by}"
             self.positive_word, self.negative_word = "positive", "negative"
+        self.any_learnt = any(map(learns, self.models))
+        self.any_approximate = any(each.lead.auc_approximate or each.counted.auc_approximate for each in self.models)
+        self.any_refitted = any(model.learns_scores and model.lead is not model.counted for model in self.models)
+        self.validated = any(model.validated and auc_basis(model) for model in self.models)
+        """Whether held-out cases judge any model's scores, and not only its cutoffs."""
+        self.cross_validated = any(
+            learns(model) and (model.cross_validated or model.lead is not model.counted) for model in self.models
+        )
+        """Where nothing is learnt, folds change no figure and prove nothing, so the page does not speak of them."""
+        self.tested = any(model.on_test_set for model in self.models)
+        """For house templates."""
 
     def pen(self, model: Model) -> Pen:
         return self._pens[model.name]
@@ -132,39 +154,3 @@ class Outline:
     def solid(self, model: Model) -> Pen:
         """For a chart of one model, where dashes would tell nothing apart."""
         return self.pen(model)._replace(dash=())
-
-    def lacks_validation(self, model: Model) -> bool:
-        """While the page's other models have it."""
-        return model.validated is None and (self.tested or self.cross_validated)
-
-    @cached_property
-    def any_learnt(self) -> bool:
-        return any(map(learns, self.models))
-
-    @cached_property
-    def validated(self) -> bool:
-        """Whether held-out cases judge any model's scores, and not only its cutoffs."""
-        return any(model.validated and auc_bases(model)[0].basis for model in self.models)
-
-    @cached_property
-    def cross_validated(self) -> bool:
-        """Where nothing is learnt, folds change no figure and prove nothing, so the page does not speak of them."""
-        return any(
-            learns(model) and (model.cross_validated or model.lead is not model.counted) for model in self.models
-        )
-
-    @cached_property
-    def any_approximate(self) -> bool:
-        return any(model.lead.auc_approximate or model.counted.auc_approximate for model in self.models)
-
-    @cached_property
-    def tested(self) -> bool:
-        return any(model.on_test_set for model in self.models)
-
-    @cached_property
-    def any_refitted(self) -> bool:
-        return any(map(refitted, self.models))
-
-
-def _screen_rank(model: Model) -> int:
-    return model.screen.rank if model.screen else 0

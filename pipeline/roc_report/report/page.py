@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from markupsafe import Markup, escape
 
-from roc_report.errors import quoted, suggestion
 from roc_report.report import digits, templating, wording
 from roc_report.report.charts import explorer
 from roc_report.report.contents import NoticeBoard, appendix, contents
 from roc_report.report.exhibits import cutoffs, fits, models, population, study
 from roc_report.report.exhibits.cells import MOST_ROWS, Row, Table, swatch
 from roc_report.report.gallery import Gallery
+from roc_report.report.labels import among, by_name
 from roc_report.report.notes import note_html
 from roc_report.report.outline import Outline, auc_bases, cutoff_bases, in_matrices
 from roc_report.report.prose import discussion, findings, methods
@@ -24,30 +24,21 @@ MOST_BYTES = 3_000_000
 THINNINGS = (1, 2, 4, 6)
 
 
-def _by_name(*functions: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
-    return {function.__name__: function for function in functions}
-
-
-def _entry(table: dict[str, Callable[..., Any]], name: str) -> Callable[..., Any]:
-    if name not in table:
-        raise LookupError(f"nothing here is called {quoted(name)}. {suggestion(name, table)}")
-    return table[name]
-
-
 # fmt: off
-TABLES: dict[str, Callable[..., Iterable[Row]]] = _by_name(
-    study.left_out, study.flow, study.characteristics, study.predictors, study.levels, study.derived, study.filled,
-    study.checks, study.changes, study.runs,
+TABLES: dict[str, Callable[..., Iterable[Row]]] = by_name(
+    study.left_out, study.flow, study.characteristics, study.derived, study.filled, study.checks, study.changes,
+    study.runs,
     models.summary, models.ranking, models.side_by_side, models.partial_aucs, models.pairs, models.nested,
     models.mcnemar, models.screen, models.calibration, models.average_precision,
     cutoffs.worked, cutoffs.origins, cutoffs.gray_zones, cutoffs.measures, cutoffs.at_prevalence, explorer.positions,
     fits.coefficients, fits.terms, fits.optimism,
     population.subgroups, population.separation, population.bands, population.volumes, population.drift,
     population.periods,
+    predictors=partial(study.characteristics, categories=False), levels=partial(study.characteristics, categories=True),
 )
-SENTENCES = _by_name(
+SENTENCES = by_name(
     wording.answer, wording.elsewhere,
-    findings.data_line, findings.classes, findings.weights, findings.meaning, findings.trade, findings.comparison,
+    findings.data_line, findings.classes, findings.meaning, findings.trade, findings.comparison,
     findings.screen, findings.subgroups, findings.fit, findings.equation, findings.history, findings.earlier_cutoff,
     discussion.best_predictor, discussion.worse_error, discussion.best_model,
     discussion.more_information, discussion.more_cases, discussion.new_data,
@@ -69,7 +60,9 @@ def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None
 
     def rows(name: str, *arguments: object) -> Table:
         placed.add(name)
-        return Table(_entry(TABLES, name)(outline, *arguments), MOST_ROWS // outline.thinning)
+        return Table(
+            TABLES[among(name, TABLES, "table")](outline, *arguments), MOST_ROWS // outline.thinning, outline.ci
+        )
 
     def numbered(kind: str) -> str:
         numbers[kind] += 1
@@ -84,7 +77,7 @@ def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None
         "drawn_predictors": [name for name in dict.fromkeys(columns) if name in analysis.predictors],
         "rows": rows,
         "placed": placed,
-        "say": lambda name, *arguments: _typeset(_entry(SENTENCES, name)(outline, *arguments)),
+        "say": lambda name, *arguments: _typeset(SENTENCES[among(name, SENTENCES, "sentence")](outline, *arguments)),
         "note": lambda name: note_html(notes.pop(name)) if name in notes else "",
         "swatch": lambda model: swatch(outline.pen(model)),
         "auc_bases": auc_bases,
@@ -94,6 +87,7 @@ def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None
         "count": digits.count_text,
         "share": digits.share_text,
         "estimate": digits.estimate_text,
+        "number": digits.number_text,
     }
 
 

@@ -10,7 +10,7 @@ from roc_report.report import templating
 from roc_report.report.digits import DASH, estimate_text
 from roc_report.report.exhibits.cells import Cell, Row, Table, estimate, number
 from roc_report.report.labels import legible
-from roc_report.report.outline import auc_bases
+from roc_report.report.outline import auc_basis
 from roc_report.report.wording import counted, headline, leaderboard
 from roc_report.results.run import Results
 from roc_report.stats.estimate import Estimate
@@ -72,7 +72,7 @@ def _leader(results: Results) -> Leader:
     model = results.model(results.ranking[0])
     if screen := next((each for each in results.screens if each.best == model.name), None):
         return Leader(model.name, screen.auc, False, f"{screen.basis}, as the best of {screen.columns:,}")
-    basis = auc_bases(model)[0].basis if model.lead.auc.value is not None else ""
+    basis = auc_basis(model) if model.lead.auc.value is not None else ""
     return Leader(model.name, model.lead.auc, model.lead.auc_approximate, basis)
 
 
@@ -95,7 +95,7 @@ def _row(entry: Entry) -> Row:
 def render_index(entries: Sequence[Entry]) -> str:
     columns = dict.fromkeys(("Report", "Cases", "Leading model", "AUC", "Basis", "Cautions", "Checks"))
     dates = [entry.results.provenance.date[:10] for entry in entries if entry.results]
-    table = Table({**columns, **_row(entry)} for entry in entries)  # type: ignore[dict-item]
+    table = Table({**columns, **_row(entry)} for entry in entries)
     return templating.render("index", {"table": table, "overview": _overview(entries), "date": max(dates, default="")})
 
 

@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterable
 
 from roc_report.report.digits import Show, count_text, estimate_text, index_text, interval_text, p_clause, share_text
-from roc_report.report.outline import Outline, auc_bases, auc_name, cutoff_bases, main_cutoff, rivals, single_predictors
+from roc_report.report.outline import (
+    SELECTED,
+    Outline,
+    auc_basis,
+    auc_name,
+    cutoff_bases,
+    main_cutoff,
+    rivals,
+    single_predictors,
+)
 from roc_report.results.comparisons import Comparison
 from roc_report.results.models import Model, Screen
 from roc_report.results.run import Results
@@ -27,8 +36,8 @@ def joined(items: Iterable[str], most: int = MOST_LISTED) -> str:
     return " and ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
 
 
-def counted(number: float, noun: str, plural: str = "") -> str:
-    return f"{count_text(number)} {noun if number == 1 else plural or noun + 's'}"
+def counted(number: float, noun: str) -> str:
+    return f"{count_text(number)} {noun}{'s' * (number != 1)}"
 
 
 def sentence(text: str) -> str:
@@ -38,7 +47,7 @@ def sentence(text: str) -> str:
 def labeled(model: Model, noun: str = "figure") -> str:
     """To follow the leading figures of its main cutoff."""
     basis = cutoff_bases(model)[0].basis
-    if auc_bases(model)[0].basis == "selected":
+    if auc_basis(model) == SELECTED:
         return " (flattered by its selection)"
     return f" ({basis}{f' {noun}' * (basis == model.lead.basis)})" * bool(basis)
 
@@ -60,7 +69,7 @@ def leaderboard(results: Results, most: int | None = None) -> list[list[str]]:
     for model in map(results.model, results.ranking[:most]):
         basis, figures = cutoff_bases(model)[0]
         cutoff, area = main_cutoff(model, figures), estimate_text(model.lead.auc)
-        remarks = auc_bases(model)[0].basis * model.traits.ranks, "approximate" * model.lead.auc_approximate
+        remarks = auc_basis(model) * model.traits.ranks, "approximate" * model.lead.auc_approximate
         rates = (estimate_text(cutoff.metrics[name], share_text) for name in RATES)
         rows.append([model.name, ", ".join(filter(None, [area, *remarks])), cutoff.call, *rates, basis or "all cases"])
     return rows
@@ -113,10 +122,10 @@ def _screen(outline: Outline, screen: Screen) -> str:
     )
 
 
-def _has_auc(outline: Outline, model: Model, highest: bool = False) -> str:
+def _has_auc(outline: Outline, model: Model, rank: str = "") -> str:
     name, lead = auc_name(model), model.lead
     figure = with_interval(outline, lead.auc, approximate=lead.auc_approximate)
-    named = f"the highest {name}, " if highest else f"{'an' if name[0] in 'aA' else 'a'} {name} of "
+    named = f"the {rank} {name}, " if rank else f"{'an' if name[0] in 'aA' else 'a'} {name} of "
     return f"{marked(model.name)} has {named}{figure}{'' if lead.auc_approximate else _chance(lead.auc)}"
 
 
@@ -140,9 +149,10 @@ def standing(outline: Outline, ranked: list[Model]) -> str:
         own = counted(first.lead.n, "case")
         text = f"{_has_auc(outline, first)} on its own {own}, and ranks ahead of {marked(second.name)}."
     elif gap < 1e-12:
-        text = f"{_has_auc(outline, first, True)}, and shares it with {marked(second.name)}."
+        text = f"{_has_auc(outline, first, 'highest')}, and shares it with {marked(second.name)}."
     else:
-        text = f"{_has_auc(outline, first, True)}, ahead of {marked(second.name)} by {_gap(gap)}."
+        rank = "highest" if others[1:] else "higher"
+        text = f"{_has_auc(outline, first, rank)}, ahead of {marked(second.name)} by {_gap(gap)}."
     return f"{text} {verdict(outline, first, second)}"
 
 
@@ -188,7 +198,9 @@ def _conclusion(outline: Outline, pair: Comparison, ahead: str) -> str:
     name = outline.nested_test if nested else "paired DeLong test"
     test = f"({name}, {'adjusted ' * (len(outline.results.comparisons) > 1)}{p_clause(p)})"
     if nested and pair.better == nested.larger:
-        return f"The added terms improve the fit {test}."
+        # That test is of the fit. Beside two AUCs it must not pass for a test of their difference.
+        unproven = pair.p_holm is None or pair.p_holm >= 1 - outline.study.confidence
+        return f"The added terms improve the fit {test}{', though the gain in AUC could be chance' * unproven}."
     if nested and p < 1 - outline.study.confidence:
         return f"The added terms improve the fit {test} but not the held-out AUC, so neither is called better."
     if pair.better is None:

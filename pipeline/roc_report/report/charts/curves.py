@@ -7,8 +7,8 @@ import altair as alt
 from roc_report.report.charts.layers import Chart, Key, Row, across, frame, guide, rows, titled, up
 from roc_report.report.digits import estimate_text, index_text
 from roc_report.report.labels import wrapped
-from roc_report.report.outline import Outline, auc_bases, auc_name, main_cutoff
-from roc_report.report.palette import BACKDROP, DOTTED, GUIDE, MUTED, SHAPES, Pen
+from roc_report.report.outline import SELECTED, Outline, auc_basis, auc_name, main_cutoff
+from roc_report.report.palette import BACKDROP, DOTTED, MUTED, SHAPES, Pen
 from roc_report.results.figures import Cutoff, Figures
 from roc_report.results.models import GridPoint, Model
 from roc_report.stages.analysis import Analysis, Curve, Curves
@@ -40,9 +40,11 @@ def on_leading_curve(model: Model) -> Figures:
 
 def whose(models: Sequence[Model]) -> str:
     """On which cases the leading curves of some models were counted."""
-    bases = dict.fromkeys(auc_bases(model)[0].basis for model in models)
+    bases = dict.fromkeys(map(auc_basis, models))
     named = " or ".join(filter(None, bases)).capitalize()
-    return f"{named} where a model learns" if named and "" in bases else named and f"{named} figures"
+    if SELECTED in bases:
+        return "Screened columns are flattered by selection"
+    return f"{named} where fitted" if named and "" in bases else named and f"{named} figures"
 
 
 def _roc_axes() -> tuple[alt.X, alt.Y]:
@@ -98,8 +100,7 @@ def roc(outline: Outline, analysis: Analysis, model: Model) -> Chart:
     pen, (x, y) = outline.solid(model), _roc_axes()
     shown = [(figures.basis.capitalize(), pen, leading.roc)]
     if figures is not model.apparent:
-        word = "Training" if model.on_test_set else "Apparent"
-        shown.append((f"{word} (AUC {index_text(model.apparent.auc.value)})", DOTTED, drawings.apparent.roc))
+        shown.append((f"Apparent (AUC {index_text(model.apparent.auc.value)})", DOTTED, drawings.apparent.roc))
     # Cutoffs that give the same point share the first one's symbol.
     cutoffs = list({roc_point(each): each for each in [*figures.cutoffs[::-1], main_cutoff(model, figures)]}.values())
     cutoffs = sorted(cutoffs, key=lambda each: each is not main_cutoff(model, figures))[: len(SHAPES)]
@@ -107,10 +108,8 @@ def roc(outline: Outline, analysis: Analysis, model: Model) -> Chart:
         (f"{short_call(model, each.call)}: {each.label}", Pen(pen.color, shape=shape))
         for each, shape in zip(cutoffs, SHAPES, strict=False)
     ]
-    curves, symbols = (
-        Key("curve", [each[:2] for each in shown], "lines" * (len(shown) > 1)),
-        Key("cutoff", marks, "symbols"),
-    )
+    curves = Key("curve", [each[:2] for each in shown], "lines" * (len(shown) > 1))
+    symbols = Key("cutoff", marks, "symbols")
     lines = (
         rows(curve=name, false_positive_rate=line.x, sensitivity=line.y)
         for name, (*_, line) in zip(curves.labels, shown, strict=True)
@@ -165,47 +164,36 @@ def precision_recall(outline: Outline, analysis: Analysis) -> Chart | None:
     layers = _overlay(
         outline, models, axes, lambda model: leading_curves(analysis, model).precision_recall, point, label
     )
-    guessing = guide(y=_prevalence(main_cutoff(models[0], models[0].lead)))
+    guessing = guide(y=_shares(main_cutoff(models[0], models[0].lead))[0])
     return titled(
         "Precision-recall curves", [guessing, *layers], whose(models), "Gray dashes: guessing (the prevalence)"
     )
 
 
-def _prevalence(counts: Cutoff) -> float:
-    return (counts.tp + counts.fn) / (counts.tp + counts.fn + counts.fp + counts.tn)
+def _shares(counts: Cutoff) -> tuple[float, float]:
+    """Of all cases, those that are positive and those that are flagged."""
+    total = counts.tp + counts.fn + counts.fp + counts.tn
+    return (counts.tp + counts.fn) / total, (counts.tp + counts.fp) / total
 
 
-def _gain(counts: Cutoff) -> tuple[float, float]:
-    return (counts.tp + counts.fp) / (counts.tp + counts.fn + counts.fp + counts.tn), roc_point(counts)[1]
-
-
-def _gains(outline: Outline, analysis: Analysis) -> dict[str, Curve]:
-    found = {model.name: leading_curves(analysis, model).gains for model in _ranking(outline, analysis)}
-    return {name: curve for name, curve in found.items() if curve}
-
-
-def gains(outline: Outline, analysis: Analysis) -> Chart | None:
-    if not (found := _gains(outline, analysis)):
+def gains(outline: Outline, analysis: Analysis, *, as_lift: bool = False) -> Chart | None:
+    """Lift is the gain over the share of cases that are flagged."""
+    found = {
+        model.name: line for model in _ranking(outline, analysis) if (line := leading_curves(analysis, model).gains)
+    }
+    if not (models := [outline.by_name[name] for name in found]):
         return None
-    models = [outline.by_name[name] for name in found]
-    x = across("flagged", "Share of cases flagged, riskiest first", 0, 1, percent=True)
-    axes = x, up("gain", "Share of positives found", 0, 1, percent=True)
-    layers = _overlay(outline, models, axes, lambda model: found[model.name], _gain)
-    return titled("Cumulative gains", [guide(x=0, y=0, x2=1, y2=1), *layers], whose(models))
 
-
-def lift(outline: Outline, analysis: Analysis) -> Chart | None:
     def curve(model: Model) -> Curve:
-        # The first few cases alone would set the scale.
         line = found[model.name]
-        return Curve(line.x[kept := line.x >= 0.01], line.y[kept] / line.x[kept])
+        # The first few cases alone would set the scale of lift.
+        return Curve(line.x[kept := line.x >= 0.01], line.y[kept] / line.x[kept]) if as_lift else line
 
     def point(cutoff: Cutoff) -> Point:
-        flagged, gain = _gain(cutoff)
-        return flagged, gain / flagged if flagged else None
+        flagged, gain = _shares(cutoff)[1], roc_point(cutoff)[1]
+        return flagged, (gain / flagged if flagged else None) if as_lift else gain
 
-    if not (found := _gains(outline, analysis)):
-        return None
-    models = [outline.by_name[name] for name in found]
-    axes = across("flagged", "Share of cases flagged, riskiest first", 0, 1, percent=True), up("lift", "Lift")
-    return titled("Cumulative lift", [guide(GUIDE, y=1), *_overlay(outline, models, axes, curve, point)], whose(models))
+    x = across("flagged", "Share of cases flagged, riskiest first", 0, 1, percent=True)
+    y = up("lift", "Lift") if as_lift else up("gain", "Share of positives found", 0, 1, percent=True)
+    title, guessing = ("lift", guide(y=1)) if as_lift else ("gains", guide(x=0, y=0, x2=1, y2=1))
+    return titled(f"Cumulative {title}", [guessing, *_overlay(outline, models, (x, y), curve, point)], whose(models))

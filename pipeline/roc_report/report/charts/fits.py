@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from roc_report.report.charts.layers import Chart, Key, across, frame, guide, rows, titled, up
+from roc_report.report.charts.layers import Chart, Key, Row, across, frame, guide, rows, titled, up
 from roc_report.report.digits import number_text
 from roc_report.report.outline import Outline
 from roc_report.report.palette import BACKDROP, COLORS, INK, Pen, nth_pen
@@ -37,19 +37,12 @@ def path(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
     names = sorted(found.coefficients, key=lambda name: -max(map(abs, found.coefficients[name])))
     named = [(name, nth_pen(rank)) for rank, name in enumerate(names[: len(COLORS)])]
     key = Key("term", named + [("Other terms", BACKDROP)] * (len(named) < len(names)))
-    lines = (
-        rows(
-            term=key.labels[min(rank, len(named))],
-            rank=rank,
-            penalty=found.lambdas,
-            coefficient=found.coefficients[name],
-        )
-        for rank, name in reversed(list(enumerate(names)))
-    )
+    lines: list[Row] = []
+    for rank, name in reversed(list(enumerate(names))):
+        term = key.labels[min(rank, len(named))]
+        lines += rows(term=term, rank=rank, penalty=found.lambdas, coefficient=found.coefficients[name])
     axes = across("penalty", "Lambda (log scale)", log=True), up("coefficient", "Coefficient per SD")
     used = guide(Pen(INK), x=model.fit.lambda_) if model.fit.lambda_ else None
-    layers = [frame(*lines).mark_line(strokeWidth=1.6).encode(*axes, *key.lines(), detail=alt.Detail("rank:N")), used]
-    remark = (
-        f"The upright line is the lambda {'chosen' if model.fit.tuned else 'stated'}, {number_text(model.fit.lambda_)}"
-    )
+    layers = [frame(lines).mark_line(strokeWidth=1.6).encode(*axes, *key.lines(), detail=alt.Detail("rank:N")), used]
+    remark = f"Line: the lambda {'chosen' if model.fit.tuned else 'stated'}, {number_text(model.fit.lambda_)}"
     return titled(f"{model.name}: coefficient path", layers, remark, height=220)

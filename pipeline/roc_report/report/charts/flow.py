@@ -78,16 +78,13 @@ def flow(outline: Outline, analysis: Analysis) -> Chart:
                 links.append({"x": left + STEM, "y": stem_from, "x2": left + STEM, "y2": top})
         top, stem_from = bottom + 1, stem_from if step[0][0] else bottom
         is_split |= len(step) > 1
-    x, y = (
-        alt.X("x:Q", axis=None, scale={"domain": [0, 1]}),
-        alt.Y("y:Q", axis=None, scale={"domain": [top - 1, 0], "nice": False}),
-    )
+    x = alt.X("x:Q", axis=None, scale={"domain": [0, 1]})
+    y = alt.Y("y:Q", axis=None, scale={"domain": [top - 1, 0], "nice": False})
+    spans = x, y, alt.X2("x2"), alt.Y2("y2")
     weight = alt.ExprRef("datum.heading ? 'bold' : 'normal'")
     layers = [
-        frame(links).mark_rule(color=MUTED).encode(x, y, x2=alt.X2("x2"), y2=alt.Y2("y2")),
-        frame(boxes)
-        .mark_rect(fill="#f5f6f8", stroke=MUTED, strokeWidth=1)
-        .encode(x, y, x2=alt.X2("x2"), y2=alt.Y2("y2")),
+        frame(links).mark_rule(color=MUTED).encode(*spans),
+        frame(boxes).mark_rect(fill="#f5f6f8", stroke=MUTED, strokeWidth=1).encode(*spans),
         frame(texts).mark_text(align="left", dx=8, color=INK, fontWeight=weight).encode(x, y, text=alt.Text("text:N")),
     ]
     return titled("Flow of cases", layers, height=round(LINE * (top - 1)), width=330)

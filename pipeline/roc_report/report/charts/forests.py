@@ -96,13 +96,13 @@ def odds_ratios(outline: Outline, analysis: Analysis, model: Model) -> Chart | N
     pen, limited = outline.pen(model), any(ratio.low is not None for _, ratio in ratios)
     entries = [Entry(name, ratio, pen, not _excludes(ratio, 1)) for name, ratio in ratios if ratio.value is not None]
     # One term in tiny units must not squeeze the others onto the line of no effect.
-    usual = [entry for entry in entries if all(1 / WIDEST_RATIO <= end <= WIDEST_RATIO for end in _ends([entry]))]
-    extent = [1, *(min(max(end, 1e-100), 1e100) for end in _ends(usual) or _ends(entries))]
+    usual = [end for end in _ends(entries) if 1 / WIDEST_RATIO <= end <= WIDEST_RATIO]
+    extent = [1, *(min(max(end, 1e-100), 1e100) for end in usual or _ends(entries))]
     title = f"Odds ratio ({f'{outline.ci}, ' * limited}log scale)"
     x = across("estimate", title, min(extent) / 1.25, max(extent) * 1.25, log=True)
-    arrows = "An arrow: beyond the axis" * (0 < len(usual) < len(entries))
+    cut = "Cut off where it passes the axis" * (0 < len(usual) < len(_ends(entries)))
     filled = "Filled: the interval excludes 1" if limited else "Shrunken estimates, which have no interval"
-    return _forest(f"{model.name}: odds ratios", entries, x, 1, filled, arrows)
+    return _forest(f"{model.name}: odds ratios", entries, x, 1, filled, cut)
 
 
 def subgroups(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:

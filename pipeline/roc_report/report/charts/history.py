@@ -1,6 +1,7 @@
 """Figures over time: from run to run, and from period to period within one run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import altair as alt
@@ -8,12 +9,11 @@ import altair as alt
 from roc_report.report.charts.curves import MOST_COLORED, whose
 from roc_report.report.charts.layers import WIDTH, Chart, Key, frame, titled, up
 from roc_report.report.labels import distinct
-from roc_report.report.outline import Outline
+from roc_report.report.outline import Outline, with_limits
 from roc_report.report.palette import GUIDE, INK, Pen
 from roc_report.results.figures import Period
 from roc_report.results.models import Model
-from roc_report.results.monitoring import PastModel, PastRun
-from roc_report.results.study import StudyPeriod
+from roc_report.results.monitoring import PastModel
 from roc_report.stages.analysis import Analysis
 from roc_report.stats.estimate import Estimate
 
@@ -22,27 +22,9 @@ MOST_SYMBOLS = 40
 MOST_TIMES = 400
 EARLIER = ("cross", "triangle-right", "triangle-left")
 SHARES = ("Sensitivity", "Specificity", "Prevalence", "Event rate")
-OF_RUN: dict[str, Callable[[PastModel], Estimate]] = {
-    "AUC": lambda past: past.auc,
-    "Sensitivity": lambda past: Estimate(past.sensitivity, past.sensitivity_low, past.sensitivity_high),
-    "Specificity": lambda past: Estimate(past.specificity, past.specificity_low, past.specificity_high),
-    "Cutoff": lambda past: Estimate(past.threshold, past.threshold_low, past.threshold_high),
-    "PSI": lambda past: Estimate(past.psi),
-}
-OF_PERIOD: dict[str, Callable[[Period, int], Estimate]] = {
-    "AUC": lambda period, main: period.auc,
-    "Sensitivity": lambda period, main: (
-        period.cutoffs[main].metrics["sensitivity"] if period.cutoffs else Estimate(None)
-    ),
-    "Specificity": lambda period, main: (
-        period.cutoffs[main].metrics["specificity"] if period.cutoffs else Estimate(None)
-    ),
-    "PSI": lambda period, main: Estimate(period.psi),
-}
-OF_STUDY: dict[str, Callable[[StudyPeriod], Estimate]] = {
-    "Cases": lambda period: Estimate(period.scored),
-    "Event rate": lambda period: period.rate,
-}
+OF_RUN = ("AUC", "Sensitivity", "Specificity", "Cutoff", "PSI")
+OF_PERIOD = ("AUC", "Sensitivity", "Specificity", "PSI")
+OF_STUDY = ("Cases", "Event rate")
 
 
 class Series(NamedTuple):
@@ -106,68 +88,67 @@ def _over_time(
     return titled(title, layers, band * has_band, *remarks, cut, height=140, width=WIDTH)
 
 
-def _runs(outline: Outline) -> list[PastRun]:
-    return outline.results.history.runs if outline.results.history else []
+def _figure(record: PastModel | Period, figure: str, main: int = 0) -> Estimate:
+    if figure in ("AUC", "PSI"):
+        return record.auc if figure == "AUC" else Estimate(record.psi)
+    if isinstance(record, PastModel):
+        return with_limits(record, "threshold" if figure == "Cutoff" else figure.lower())
+    return record.cutoffs[main].metrics[figure.lower()] if record.cutoffs else Estimate(None)
 
 
 def _over_runs(outline: Outline, title: str, figure: str, series: Sequence[Series]) -> Chart | None:
-    runs = _runs(outline)
-    breaks = [at for at, run in enumerate(runs) if run.method_changed]
+    dates = [run.date[:10] for run in outline.runs]
+    breaks = [at for at, run in enumerate(outline.runs) if run.method_changed]
     remarks = ["Upright dashes: the method changed" * bool(breaks)]
-    return _over_time(
-        f"{title} from run to run", figure, outline.ci, [run.date[:10] for run in runs], series, remarks, (), breaks
-    )
+    return _over_time(f"{title} from run to run", figure, outline.ci, dates, series, remarks, (), breaks)
 
 
 def _pasts(outline: Outline, model: Model) -> dict[int, PastModel]:
-    return {at: past for at, run in enumerate(_runs(outline)) for past in run.models if past.name == model.name}
+    return {at: past for at, run in enumerate(outline.runs) for past in run.models if past.name == model.name}
 
 
 def trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
     series, earlier = [], list[Series]()
     for model in outline.ranked[:MOST_COLORED]:
         pasts, pen = _pasts(outline, model), outline.pen(model)
-        series.append(Series(model.name, pen, {at: OF_RUN[figure](past) for at, past in pasts.items()}))
+        series.append(Series(model.name, pen, {at: _figure(past, figure) for at, past in pasts.items()}))
         held = {at: past.at_earlier_cutoff for at, past in pasts.items() if past.at_earlier_cutoff}
         if figure in SHARES and held and len(earlier) < len(EARLIER):
             values = {at: Estimate(getattr(found, figure.lower())) for at, found in held.items()}
-            earlier.append(
-                Series(
-                    f"{model.name}, at the previous run’s cutoff", Pen(pen.color, (1, 2), EARLIER[len(earlier)]), values
-                )
-            )
+            dotted = Pen(pen.color, (1, 2), EARLIER[len(earlier)])
+            earlier.append(Series(f"{model.name}, at the previous run’s cutoff", dotted, values))
     return _over_runs(outline, figure, figure, series + earlier)
 
 
 def cutoff_trend(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
-    values = {at: OF_RUN["Cutoff"](past) for at, past in _pasts(outline, model).items()}
+    values = {at: _figure(past, "Cutoff") for at, past in _pasts(outline, model).items()}
     return _over_runs(outline, f"Cutoff of {model.name}", "Cutoff", [Series("", outline.solid(model), values)])
 
 
 def prevalence_trend(outline: Outline, analysis: Analysis) -> Chart | None:
-    values = {at: Estimate(run.prevalence) for at, run in enumerate(_runs(outline))}
+    values = {at: Estimate(run.prevalence) for at, run in enumerate(outline.runs)}
     return _over_runs(outline, "Prevalence", "Prevalence", [Series("", Pen(INK), values)])
 
 
 def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
     if (timeline := outline.results.timeline) is None:
         return None
-    place, series, breaks = {period.name: at for at, period in enumerate(timeline.periods)}, [], list[int]()
-    if figure in OF_STUDY:
-        series.append(Series("", Pen(INK), dict(enumerate(map(OF_STUDY[figure], timeline.periods)))))
-    for model in (models := [] if figure in OF_STUDY else outline.ranked[:MOST_COLORED]):
-        periods = model.lead.periods
-        values = {place[period.name]: OF_PERIOD[figure](period, model.main_cutoff) for period in periods}
+    models = [] if figure in OF_STUDY else outline.ranked[:MOST_COLORED]
+    place, series = {period.name: at for at, period in enumerate(timeline.periods)}, []
+    if not models:
+        own = (Estimate(period.scored) if figure == "Cases" else period.rate for period in timeline.periods)
+        series.append(Series("", Pen(INK), dict(enumerate(own))))
+    for model in models:
+        values = {place[period.name]: _figure(period, figure, model.main_cutoff) for period in model.lead.periods}
         series.append(Series(model.name, outline.pen(model), values))
-        breaks = breaks or [place[period.name] for period in periods if period.basis != periods[0].basis][:1]
-    incomplete = [
-        at for at, period in enumerate(timeline.periods) if period.incomplete and figure not in ("Cases", "PSI")
-    ]
+    # The dashes stand at the first period of another basis.
+    changes = ((a, b) for model in models for a, b in pairwise(model.lead.periods) if a.basis != b.basis)
+    before, after = next(changes, (None, None))
+    basis = f"{before.basis.capitalize()} before the dashes, then {after.basis}" if before and after else whose(models)
+    pending = [at for at, period in enumerate(timeline.periods) if period.incomplete and figure not in ("Cases", "PSI")]
     remarks = [
-        f"Of the score, against {timeline.reference}" * (figure == "PSI"),
-        "Apparent before the dashes; then the test set" if breaks else whose(models) * (figure != "PSI"),
-        "Open symbols: some outcomes are not in yet" * bool(incomplete),
+        f"Of the score, against {timeline.reference}" if figure == "PSI" else basis,
+        "Open symbols: some outcomes are not in yet" * bool(pending),
     ]
-    return _over_time(
-        f"{figure} by {timeline.by}", figure, outline.ci, list(place), series, remarks, incomplete, breaks
-    )
+    title, breaks = f"{figure} by {timeline.by}", [place[after.name]] if after and figure != "PSI" else []
+    return _over_time(title, figure, outline.ci, list(place), series, remarks, pending, breaks)

@@ -34,22 +34,21 @@ def frame(*parts: Iterable[Row]) -> alt.Chart:
     return alt.Chart(alt.InlineData([row for part in parts for row in part]))
 
 
-def _quantity(title: str | None, width: int, percent: bool, log: bool, **scale: Any) -> dict[str, Any]:
+def _quantity(title: str | None, width: int, domain: Sequence[float], percent: bool, log: bool) -> dict[str, Any]:
+    """Without a domain, the axis fits the data."""
     ticks = {"format": "~%"} if percent else {"format": ",~g"} if log else {"labelExpr": TINY}
-    kind = {"type": "log"} if log else {"zero": False}
+    scale: dict[str, Any] = {"type": "log"} if log else {"zero": False}
+    scale |= {"domain": list(map(float, domain)), "nice": False} if domain else {"padding": 8, "nice": False}
     axis = {"tickCount": 5, "labelOverlap": True, "labelSeparation": 4, "labelFlush": False, **ticks}
-    return {"type": "quantitative", "title": title and wrapped(title, width), "axis": axis, "scale": kind | scale}
+    return {"type": "quantitative", "title": title and wrapped(title, width), "axis": axis, "scale": scale}
 
 
 def across(field: str, title: str, *domain: float, percent: bool = False, log: bool = False) -> alt.X:
-    """Without a domain, the axis fits the data."""
-    extent = {"domain": list(map(float, domain)), "nice": False} if domain else {"padding": 8, "nice": False}
-    return alt.X(field=field, **_quantity(title, 38, percent, log, **extent))
+    return alt.X(field=field, **_quantity(title, 38, domain, percent, log))
 
 
 def up(field: str, title: str | None, *domain: float, percent: bool = False) -> alt.Y:
-    extent = {"domain": list(map(float, domain)), "nice": False} if domain else {"padding": 8, "nice": False}
-    return alt.Y(field=field, stack=None, **_quantity(title, 34, percent, False, **extent))
+    return alt.Y(field=field, stack=None, **_quantity(title, 34, domain, percent, False))
 
 
 def down(field: str, names: Sequence[str], **options: Any) -> alt.Y:

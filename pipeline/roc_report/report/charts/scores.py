@@ -6,9 +6,10 @@ import numpy as np
 from roc_report.report.charts.curves import short_call
 from roc_report.report.charts.layers import Chart, Key, across, down, frame, guide, rows, size_of_rows, titled, up
 from roc_report.report.labels import labels
-from roc_report.report.outline import Outline, main_cutoff
+from roc_report.report.outline import Outline, auc_basis, main_cutoff
 from roc_report.report.palette import DOTTED, INK, NEGATIVE, POSITIVE, Pen
 from roc_report.report.wording import counted
+from roc_report.results.figures import Figures
 from roc_report.results.models import Model
 from roc_report.stages.analysis import Analysis, Axis, Distribution
 
@@ -57,6 +58,12 @@ def bars_below(model: Model, found: Distribution, threshold: float) -> int:
     return int(np.searchsorted(found.x, threshold, "right" if equal_goes_below else "left"))
 
 
+def _cases(model: Model, figures: Figures) -> str:
+    """To open a subtitle. In place of the scores that a model has learnt by heart, held-out ones are drawn."""
+    basis = "held-out" if model.traits.flexible and figures is model.apparent else figures.basis
+    return f"{basis.capitalize()} scores. " * bool(auc_basis(model))
+
+
 def predictor(outline: Outline, analysis: Analysis, predictor: str) -> Chart:
     return _by_class(outline, analysis.predictors[predictor], predictor, f"{predictor} by class")
 
@@ -69,8 +76,7 @@ def scores(outline: Outline, analysis: Analysis, model: Model) -> Chart:
             line = frame(rows(value=names[below])).mark_rule(color=INK).encode(down("value", names, bandPosition=0))
     elif cutoff.threshold is not None and found.axis.low <= cutoff.threshold <= found.axis.high:
         line = guide(Pen(INK), x=cutoff.threshold)
-    cases = "Test set. " * model.on_test_set
-    remark = cases + f"The line is the cutoff, {short_call(model, cutoff.call)}" * (line is not None)
+    remark = _cases(model, model.counted) + f"Line: {short_call(model, cutoff.call)}" * (line is not None)
     chart = _by_class(outline, found, model.score, f"{model.name}: scores by class", remark)
     chart.layer += [] if line is None else [line]
     return chart
@@ -93,10 +99,10 @@ def sweep(outline: Outline, analysis: Analysis, model: Model) -> Chart:
     data = frame(*(rows(measure=name, cutoff=found.threshold, rate=rate) for name, _, rate in reversed(measures)))
     axes = _along("cutoff", _cutoff_title(model), found.axis), up("rate", None, 0, 1, percent=True)
     layers = [data.mark_line(strokeWidth=1.7).encode(*axes, *key.lines())]
-    remark = "Training cases. " * model.on_test_set or "Apparent figures. " * model.learns_scores
+    remark = _cases(model, model.apparent)
     if cutoff.threshold is not None and found.axis.low <= cutoff.threshold <= found.axis.high:
         layers.append(guide(Pen(INK), x=cutoff.threshold))
-        remark += f"Upright line: {short_call(model, cutoff.call)}"
+        remark += f"Line: {short_call(model, cutoff.call)}"
     return titled(f"{model.name}: rates at each cutoff", layers, remark, height=180, width=275)
 
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Mapping
 from html import escape
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from roc_report.report.digits import STYLES, Show, count_text, index_text, interval_text
 from roc_report.report.outline import Outline
 from roc_report.report.palette import Pen
-from roc_report.report.wording import sentence
-from roc_report.results.figures import Cutoff, Figures
+from roc_report.report.wording import RATES, sentence
+from roc_report.results.figures import Cutoff, Figures, Period, Subgroup
 from roc_report.results.models import Model
 from roc_report.stats.estimate import Estimate, Undefined
 from roc_report.stats.metrics import METRICS
@@ -47,11 +47,13 @@ class Cell(NamedTuple):
     alarming: bool = False
     basis: str = ""
     """Whose figure it is, such as "cross-validated". Where a whole column agrees, its heading says so instead."""
+    interval: bool = False
+    """Whether `below` is a confidence interval, whose level then stands under a heading of one line."""
 
 
 Heading = str | tuple[str, str]
-Row = Mapping[Heading, Cell | str | None]
-"""A column in which every row has None is left out."""
+Row = Mapping[Any, Cell | str | None]
+"""By `Heading`. A column in which every row has None is left out."""
 
 
 def number(value: float | None, show: Show = count_text, why: str | None = None) -> Cell:
@@ -62,11 +64,11 @@ def estimate(figure: Estimate, show: Show = index_text, basis: str = "", approxi
     if figure.value is None:
         reason = figure.reason if isinstance(figure, Undefined) else ""
         return number(None, why=f"undefined, because {reason}" if reason else "undefined for these data")
-    interval = interval_text(figure, show)
-    return Cell(show(figure.value), interval, True, figure.value, APPROXIMATE * approximate, basis=basis)
+    limits, footnote = interval_text(figure, show), APPROXIMATE * approximate
+    return Cell(show(figure.value), limits, True, figure.value, footnote, basis=basis, interval=bool(limits))
 
 
-def auc(figures: Figures, basis: str = "") -> Cell:
+def auc(figures: Figures | Subgroup | Period, basis: str = "") -> Cell:
     return estimate(figures.auc, index_text, basis, figures.auc_approximate)
 
 
@@ -74,8 +76,17 @@ def metric(cutoff: Cutoff, name: str, basis: str = "") -> Cell:
     return estimate(cutoff.metrics[name], STYLES[METRICS[name].style], basis)
 
 
+def rates(cutoff: Cutoff, basis: str = "") -> Row:
+    return {name.capitalize(): metric(cutoff, name, basis) for name in RATES}
+
+
 def named(outline: Outline, model: Model) -> Cell:
     return Cell(model.name, pen=outline.pen(model) if model.detailed else None)
+
+
+def unbroken(call: str) -> str:
+    """In a narrow column the sign stays with its number."""
+    return re.sub(r"(?<= [<>≤≥]) ", "\N{NO-BREAK SPACE}", call)
 
 
 def rule(cutoff: Cutoff) -> Cell:
@@ -95,17 +106,18 @@ class Column(NamedTuple):
     heading: Heading
     numeric: bool
     basis: str
+    lines: list[str]
+    """Of its heading, less the intervals' level."""
+    level: str
 
-    @classmethod
-    def of(cls, heading: Heading, rows: list[Row]) -> "Column":
-        cells = [cell for row in rows if isinstance(cell := row.get(heading), Cell)]
-        bases = {cell.basis for cell in cells if cell.order is not None}
-        return cls(heading, any(cell.numeric for cell in cells), bases.pop() if len(bases) == 1 else "")
 
-    @property
-    def lines(self) -> list[str]:
-        title, below = (self.heading, "") if isinstance(self.heading, str) else self.heading
-        return [title, *filter(None, (self.basis, below))]
+def _column(heading: Heading, rows: list[Row], ci: str) -> Column:
+    cells = [cell for row in rows if isinstance(cell := row.get(heading), Cell)]
+    bases = {cell.basis for cell in cells if cell.order is not None}
+    basis = bases.pop() if len(bases) == 1 else ""
+    title, below = (heading, "") if isinstance(heading, str) else heading
+    level = ci * (not below and any(cell.interval for cell in cells))
+    return Column(heading, any(cell.numeric for cell in cells), basis, [title, *filter(None, (basis, below))], level)
 
 
 class Table:
@@ -114,14 +126,14 @@ class Table:
     On a phone a `stacked` table shows each row as a card, so its cells carry their column's heading.
     """
 
-    def __init__(self, rows: Iterable[Row], most: int = MOST_ROWS) -> None:
+    def __init__(self, rows: Iterable[Row], most: int = MOST_ROWS, ci: str = "") -> None:
         rest = iter(rows)
         every = list(islice(rest, most))
         self.length = len(every)
         self.footnotes: dict[str, str] = {}
         """Each text with its mark."""
         headings = dict.fromkeys(heading for row in every for heading in row)
-        columns = [Column.of(heading, every) for heading in headings if any(row.get(heading) for row in every)]
+        columns = [_column(heading, every, ci) for heading in headings if any(row.get(heading) for row in every)]
         self.width = len(columns)
         self.stacked = self.width > MOST_COLUMNS_ON_PHONE and self.length <= MOST_CARDS
         self.head = Markup("".join(map(_heading, columns)))
@@ -140,7 +152,7 @@ class Table:
     def _cell(self, tag: str, cell: Cell, column: Column) -> str:
         attributes = ' scope="row"' if tag == "th" else ""
         if self.stacked and tag == "td":
-            attributes += f' data-label="{escape(", ".join(line for line in column.lines if line[-4:] != "% CI"))}"'
+            attributes += f' data-label="{escape(", ".join(column.lines))}"'
         order = "" if cell.order is None else format(cell.order, ".12g")
         if cell.numeric or order:
             attributes += f' data-{"n" if cell.numeric else "order"}="{order}"'
@@ -166,4 +178,4 @@ def _below(*lines: str) -> str:
 
 def _heading(column: Column) -> str:
     title, *below = column.lines
-    return f'<th scope="col"{" data-n" * column.numeric}>{escape(title)}{_below(*below)}</th>'
+    return f'<th scope="col"{" data-n" * column.numeric}>{escape(title)}{_below(*below, column.level)}</th>'

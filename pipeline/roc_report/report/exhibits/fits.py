@@ -26,16 +26,15 @@ def coefficients(outline: Outline, model: Model) -> Iterator[Row]:
     tested = model.fit.lambda_ is None
     intercept, *others = model.fit.coefficients
     for term in [intercept, *sorted(others, key=lambda term: (not (tested or term.value), -(term.kept or 0)))]:
-        limits, per_sd = outline.ci * tested, term.odds_ratio_per_sd
         if tested or term.value or term.kept:
             yield {
                 "Term": term.name,
-                ("Estimate", limits): estimate(Estimate(term.value, term.low, term.high), precise),
+                "Estimate": estimate(Estimate(term.value, term.low, term.high), precise),
                 "Standard error": number(term.se, precise, UNCERTAIN) if tested else None,
                 "z": number(term.z, two_places, UNCERTAIN) if tested else None,
                 "p": number(term.p, p_text, UNCERTAIN) if tested else None,
-                ("Odds ratio", limits): _ratio(term.odds_ratio),
-                ("Odds ratio per SD", limits): _ratio(per_sd) if per_sd else None,
+                "Odds ratio": None if term is intercept else _ratio(term.odds_ratio),
+                "Odds ratio per SD": _ratio(term.odds_ratio_per_sd) if term.odds_ratio_per_sd else None,
                 ("Kept", "in training sets"): None if term.kept is None else number(term.kept, share_text),
             }
 
@@ -52,13 +51,10 @@ def terms(outline: Outline, model: Model) -> Iterator[Row]:
 
 def optimism(outline: Outline, model: Model) -> Iterator[Row]:
     if model.fit and (corrected := model.fit.optimism) and (own := model.apparent.calibration):
-        for name, apparent, after in (
-            ("AUC", model.apparent.auc, corrected.auc),
-            ("Calibration slope", own.slope, corrected.slope),
-            ("Brier score", own.brier, corrected.brier),
-        ):
+        pairs = (corrected.auc, model.apparent.auc), (corrected.slope, own.slope), (corrected.brier, own.brier)
+        for name, (after, before) in zip(("AUC", "Calibration slope", "Brier score"), pairs, strict=True):
             yield {
                 "Figure": name,
                 "Corrected": estimate(after, plain_text),
-                "Apparent": number(apparent.value, plain_text),
+                "Apparent": number(before.value, plain_text),
             }

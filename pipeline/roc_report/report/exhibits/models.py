@@ -1,13 +1,33 @@
 """Tables of whole models: their AUCs, and the tests between them."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from roc_report.report.digits import index_text, number_text, p_text, plain_text, points_text, share_text, signed
-from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Heading, Row, auc, estimate, metric, named, number, rule
-from roc_report.report.outline import Outline, auc_bases, by_basis, cutoff_bases, learns, main_cutoff
-from roc_report.report.wording import RATES
+from roc_report.report.exhibits.cells import (
+    APPROXIMATE,
+    Cell,
+    Row,
+    auc,
+    estimate,
+    metric,
+    named,
+    number,
+    rates,
+    rule,
+    unbroken,
+)
+from roc_report.report.outline import (
+    Labeled,
+    Outline,
+    auc_bases,
+    auc_basis,
+    by_basis,
+    cutoff_bases,
+    learns,
+    main_cutoff,
+)
+from roc_report.report.wording import RATES, counted
 from roc_report.results.comparisons import Comparison
 from roc_report.results.models import Model
 from roc_report.stats.estimate import Estimate
@@ -16,38 +36,29 @@ NOT_VALIDATED = "Not validated: this model has too few held-out cases, so all it
 
 
 def _leading_auc(outline: Outline, model: Model) -> Cell:
-    cell = auc(model.lead, auc_bases(model)[0].basis)
-    return cell._replace(footnote=NOT_VALIDATED) if outline.lacks_validation(model) else cell
+    cell = auc(model.lead, auc_basis(model))
+    lacking = model.validated is None and (outline.validated or outline.cross_validated)
+    return cell._replace(footnote=NOT_VALIDATED) if lacking else cell
 
 
-def _leading_rates(outline: Outline, model: Model) -> dict[Heading, Cell]:
-    basis, figures = cutoff_bases(model)[0]
-    return {(name.capitalize(), outline.ci): metric(main_cutoff(model, figures), name, basis) for name in RATES}
-
-
-def _screens(outline: Outline) -> Iterator[dict[Heading, Cell]]:
-    for screen in outline.results.screens:
-        name = Cell(f"the best of {screen.columns:,} columns", screen.name if outline.results.screens[1:] else "")
-        yield {"Model": name, ("AUC", outline.ci): estimate(screen.auc, basis=screen.basis)}
+def _other_aucs(bases: list[Labeled]) -> Row:
+    return {f"{basis.capitalize()} AUC": auc(figures) for basis, figures in bases}
 
 
 def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
-    yield from _screens(outline)
-    for model in outline.ranked[:most]:
-        cutoff = main_cutoff(model)
+    for screen in outline.results.screens:
+        name = Cell(f"the best of {screen.columns:,} columns", screen.name if outline.results.screens[1:] else "")
+        yield {"Model": name, "AUC": estimate(screen.auc, basis=screen.basis)}
+    unequal = len({model.lead.n for model in outline.ranked[:most]}) > 1
+    for place, model in enumerate(outline.ranked[:most], 1):
+        cutoff, (basis, figures) = main_cutoff(model), cutoff_bases(model)[0]
         has_equation = model in outline.tabulated and model.fit and "fit" in outline.shown
-        call = rule(cutoff)._replace(
-            # In a narrow column the sign stays with its number.
-            text=re.sub(r"(?<= [<>≤≥]) ", "\N{NO-BREAK SPACE}", cutoff.call),
-            below="chosen from the data" if cutoff.chosen else cutoff.label,
-            link=f"#equation-{outline.ranked.index(model) + 1}" if has_equation else "",
-        )
-        area = _leading_auc(outline, model) if outline.with_auc else None
+        origin, link = "chosen from the data" if cutoff.chosen else cutoff.label, f"#equation-{place}"
         yield {
-            "Model": named(outline, model),
-            ("AUC", outline.ci): area,
-            "Positive if": call,
-            **_leading_rates(outline, model),
+            "Model": named(outline, model)._replace(below=counted(model.lead.n, "case") * unequal),
+            "AUC": _leading_auc(outline, model) if outline.with_auc else None,
+            "Positive if": Cell(unbroken(cutoff.call), origin, order=cutoff.threshold, link=link * bool(has_equation)),
+            **rates(main_cutoff(model, figures), basis),
         }
 
 
@@ -57,10 +68,10 @@ def ranking(outline: Outline) -> Iterator[Row]:
         yield {
             "Model": named(outline, model),
             "Cases": number(lead.n),
-            ("AUC", outline.ci): _leading_auc(outline, model),
+            "AUC": _leading_auc(outline, model),
             "Standard error": number(lead.auc.se, partial(number_text, significant=2), "it has none here"),
             ("p", "against 0.5"): None if lead.auc.p is None or model.screen else number(lead.auc.p, p_text),
-            **{(f"{basis.capitalize()} AUC", outline.ci): auc(figures) for basis, figures in auc_bases(model)[1:]},
+            **_other_aucs(auc_bases(model)[1:]),
         }
 
 
@@ -71,7 +82,7 @@ def partial_aucs(outline: Outline) -> Iterator[Row]:
             yield {
                 "Model": named(outline, model),
                 "Range": f"{area.focus} {' to '.join(map(share_text, area.range))}",
-                "Partial AUC": value._replace(basis=auc_bases(model)[0].basis),
+                "Partial AUC": value._replace(basis=auc_basis(model)),
                 "Standardized": number(area.standardized, index_text, "the curve lies below the diagonal there"),
             }
 
@@ -98,7 +109,7 @@ def pairs(outline: Outline) -> Iterator[Row]:
                 "Pair": f"{pair.a} − {pair.b}",
                 "Shared cases": number(pair.n),
                 "Their AUCs there": " and ".join(map(index_text, pair.aucs or ())) if fewer else None,
-                ("Difference in AUC", outline.ci): estimate(pair.difference, signed(index_text), "", pair.approximate),
+                "Difference in AUC": estimate(pair.difference, signed(index_text), "", pair.approximate),
                 **_p_values(outline, pair, pair.p, pair.p_holm, pair.reason),
                 "Finding": Cell(
                     f"supports {pair.better}" if pair.better else undecided,
@@ -123,16 +134,13 @@ def nested(outline: Outline) -> Iterator[Row]:
 def mcnemar(outline: Outline) -> Iterator[Row]:
     for pair in outline.results.comparisons:
         for name, test in pair.mcnemar.items():
+            only = f"{test.only_a:,.0f}, {test.only_b:,.0f}"
             yield {
                 "Pair": Cell(f"{pair.a} − {pair.b}", name),
                 "Shared cases": number(test.n),
                 "Their rates there": f"{share_text(test.a)} and {share_text(test.b)}",
-                ("Difference in points", outline.ci): estimate(
-                    Estimate(test.difference, test.low, test.high), signed(points_text)
-                ),
-                ("Only one right", "first, second"): Cell(
-                    f"{test.only_a:,.0f}, {test.only_b:,.0f}", "", True, test.only_a
-                ),
+                "Difference in points": estimate(Estimate(test.difference, test.low, test.high), signed(points_text)),
+                ("Only one right", "first, second"): Cell(only, "", True, test.only_a),
                 **_p_values(outline, pair, test.p, test.p_holm, "the two never disagree on these cases"),
                 "Finding": "they differ" if test.differs else _undecided(pair, test.p),
             }
@@ -143,24 +151,18 @@ def screen(outline: Outline) -> Iterator[Row]:
     for model in outline.screened:
         if found := model.screen:
             cutoff, why = main_cutoff(model), "the column cannot be tested"
+            chosen = number(picked.get(model.name, 0), share_text) if len(picked) > 1 else None
+            values = {name.capitalize(): cutoff.metrics[name].value for name in RATES}
             yield {
                 "Column": named(outline, model),
                 "Rank": number(found.rank),
-                ("Apparent AUC", outline.ci): auc(model.apparent),
+                "Apparent AUC": auc(model.apparent),
                 "p": number(found.p, p_text, why),
                 "Adjusted p": number(found.p_adjusted, p_text, why),
-                ("Picked", "in training sets"): number(picked.get(model.name, 0), share_text)
-                if len(picked) > 1
-                else None,
-                **{
-                    (f"{basis.capitalize()} AUC", outline.ci): auc(figures)
-                    for basis, figures in by_basis(model, learnt=False)[:-1]
-                },
+                ("Picked", "in training sets"): chosen,
+                **_other_aucs(by_basis(model, learnt=False)[:-1]),
                 "Positive if": rule(cutoff)._replace(below=""),
-                **{
-                    (name.capitalize(), model.counted.basis): number(cutoff.metrics[name].value, share_text)
-                    for name in RATES
-                },
+                **{(name, model.counted.basis): number(value, share_text) for name, value in values.items()},
             }
 
 
@@ -172,10 +174,10 @@ def side_by_side(outline: Outline) -> Iterator[Row]:
                 "Model": named(outline, model),
                 "Figures": basis,
                 "Cases": number(figures.n),
-                ("AUC", outline.ci): auc(figures) if model.traits.ranks else None,
-                **{(name.capitalize(), outline.ci): metric(cutoff, name) for name in RATES},
-                ("Calibration slope", outline.ci): estimate(found.slope, plain_text) if found else None,
-                ("Brier score", outline.ci): estimate(found.brier, number_text) if found else None,
+                "AUC": auc(figures) if model.traits.ranks else None,
+                **rates(cutoff),
+                "Calibration slope": estimate(found.slope, plain_text) if found else None,
+                "Brier score": estimate(found.brier, number_text) if found else None,
             }
 
 
@@ -183,21 +185,21 @@ def calibration(outline: Outline, at_prevalence: bool = False) -> Iterator[Row]:
     for model in outline.scored:
         figures = model.lead.at_prevalence if at_prevalence else model.lead
         if figures and (found := figures.calibration) and (model.validated or not model.learns_scores):
-            ratio = found.observed_expected
+            cell = partial(estimate, basis=auc_basis(model))
             yield {
-                "Model": named(outline, model)._replace(below=auc_bases(model)[0].basis),
-                ("Brier score", outline.ci): estimate(found.brier, number_text),
-                ("Observed / expected", outline.ci): estimate(ratio, number_text) if ratio else None,
-                ("Intercept", outline.ci): estimate(found.intercept, plain_text),
-                ("Slope", outline.ci): estimate(found.slope, plain_text),
-                ("ICI", outline.ci): estimate(found.ici, number_text) if found.ici else None,
+                "Model": named(outline, model),
+                "Brier score": cell(found.brier, number_text),
+                "Observed / expected": cell(found.observed_expected, number_text) if found.observed_expected else None,
+                "Intercept": cell(found.intercept, plain_text),
+                "Slope": cell(found.slope, plain_text),
+                "ICI": cell(found.ici, number_text) if found.ici else None,
             }
 
 
 def average_precision(outline: Outline) -> Iterator[Row]:
     for model in outline.with_auc:
         if found := model.lead.average_precision:
-            (basis, figures), own, stated = cutoff_bases(model)[0], auc_bases(model)[0].basis, model.lead.at_prevalence
+            (basis, figures), own, stated = cutoff_bases(model)[0], auc_basis(model), model.lead.at_prevalence
             at_stated = "AP", f"at {share_text(outline.study.prevalence)} prevalence"
             yield {
                 "Model": named(outline, model),

@@ -3,22 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from roc_report.report.digits import (
-    Show,
-    count_text,
-    index_text,
-    number_text,
-    plain_text,
-    points_text,
-    share_text,
-    signed,
-)
-from roc_report.report.exhibits.cells import Cell, Heading, Row, estimate, number
-from roc_report.report.outline import Outline
-from roc_report.report.wording import joined
+from roc_report.report.digits import Show, count_text, index_text, number_text, plain_text, share_text, signed
+from roc_report.report.exhibits.cells import Cell, Row, estimate, number
+from roc_report.report.outline import Outline, with_limits
+from roc_report.report.wording import RATES, joined
 from roc_report.results.monitoring import EarlierCutoff
 from roc_report.results.study import ClassSummary, Predictor
-from roc_report.stats.estimate import Estimate
 
 TOO_FEW = "with so few cases, a summary would give their values away"
 FIGURES: dict[str, tuple[str, Show]] = {
@@ -38,7 +28,7 @@ def left_out(outline: Outline) -> Iterator[Row]:
             "Left out of": part.model or "every model",
             (outline.positive, "positive"): number(part.positive),
             (outline.negative, "negative"): number(part.negative),
-            "Neither class": number(part.other) if any(part.other for part in parts) else None,
+            "Other or unknown class": number(part.other) if any(part.other for part in parts) else None,
         }
 
 
@@ -75,7 +65,7 @@ def _characteristic(outline: Outline, predictor: Predictor) -> Iterator[Row]:
     wholes = {"All cases": predictor, **{part.name: part for part in predictor.parts}}
     found = [(name, whole.overall) for name, whole in wholes.items() if whole.overall]
     found[1:1] = (outline.positive, predictor.positive), (outline.negative, predictor.negative)
-    groups: dict[Heading, ClassSummary] = {(name, f"n = {each.n + each.missing:,}"): each for name, each in found}
+    groups = {(name, f"n = {each.n + each.missing:,}"): each for name, each in found}
     if predictor.levels is None:
         narrowest = min(each.sd or float("inf") for each in groups.values())
         yield {"Predictor": predictor.name, **{top: _center(each, narrowest) for top, each in groups.items()}}
@@ -90,16 +80,10 @@ def _characteristic(outline: Outline, predictor: Predictor) -> Iterator[Row]:
         yield {"Predictor": f"{predictor.name} is missing", **cells}
 
 
-def characteristics(outline: Outline) -> Iterator[Row]:
-    return (row for each in outline.results.predictors for row in _characteristic(outline, each))
-
-
-def predictors(outline: Outline) -> Iterator[Row]:
-    return (row for each in outline.results.predictors if not each.levels for row in _characteristic(outline, each))
-
-
-def levels(outline: Outline) -> Iterator[Row]:
-    return (row for each in outline.results.predictors if each.levels for row in _characteristic(outline, each))
+def characteristics(outline: Outline, categories: bool | None = None) -> Iterator[Row]:
+    """Of all predictors, or only of those that are, or are not, categories."""
+    chosen = (each for each in outline.results.predictors if categories in (None, bool(each.levels)))
+    return (row for each in chosen for row in _characteristic(outline, each))
 
 
 def derived(outline: Outline) -> Iterator[Row]:
@@ -130,15 +114,13 @@ def changes(outline: Outline) -> Iterator[Row]:
     for change in outline.results.history.changes if outline.results.history else []:
         label, show = FIGURES[change.figure]
         why = "not known for both runs"
-        difference = number(change.difference, signed(points_text if show is share_text else show), why)
-        if show is share_text and change.difference is not None:
-            difference = difference._replace(text=f"{difference.text} points")
+        difference = number(change.difference, signed(show), why)
         yield {
             "Model": change.model or "All cases",
             "Figure": label,
             "Last run": number(change.before, show, why),
             "This run": number(change.after, show, why),
-            "Change": difference,
+            "Change": difference._replace(text=difference.text.replace("%", " points")),
         }
 
 
@@ -149,7 +131,7 @@ def _both_rates(found: EarlierCutoff | None) -> Cell | None:
 
 
 def runs(outline: Outline) -> Iterator[Row]:
-    for run in reversed(outline.results.history.runs if outline.results.history else []):
+    for run in reversed(outline.runs):
         flags = {"config": run.config_changed, "data": run.data_changed, "method": run.method_changed}
         changed = joined(name for name, flag in flags.items() if flag)
         for model in run.models:
@@ -157,14 +139,9 @@ def runs(outline: Outline) -> Iterator[Row]:
                 "Date": Cell(run.date[:10], f"{changed} changed" * bool(changed)),
                 "Cases": number(run.used)._replace(below=f"{share_text(run.prevalence)} positive"),
                 "Model": model.name,
-                ("AUC", outline.ci): estimate(model.auc),
+                "AUC": estimate(model.auc),
                 "Positive if": Cell(model.call, order=model.threshold),
-                "Sensitivity": estimate(
-                    Estimate(model.sensitivity, model.sensitivity_low, model.sensitivity_high), share_text
-                ),
-                "Specificity": estimate(
-                    Estimate(model.specificity, model.specificity_low, model.specificity_high), share_text
-                ),
+                **{name.capitalize(): estimate(with_limits(model, name), share_text) for name in RATES},
                 ("At the earlier cutoff", "sens. / spec."): _both_rates(model.at_earlier_cutoff),
                 "PSI": None if model.psi is None else number(model.psi, plain_text),
             }

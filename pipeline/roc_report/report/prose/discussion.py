@@ -27,7 +27,7 @@ def worse_error(outline: Outline) -> str:
     return (
         f"{where}{marked(model.name)} misses {missed} of the {outline.positive_word} cases and wrongly flags {flagged} "
         f"of the {outline.negative_word} ones{labeled(model, 'figures')}. "
-        "Which error is worse depends on what follows from each, and the data cannot tell that."
+        "Which is worse depends on what follows from each error, and the data cannot tell that."
     )
 
 
@@ -48,7 +48,8 @@ def _best_at(outline: Outline, name: str) -> str:
         return ""
     first, *others = sorted(known, key=lambda model: -(_rate(model, name) or 0))
     level = [marked(model.name) for model in known if _rate(model, name) == _rate(first, name)]
-    opening = "At the main cutoffs, the" if name == RATES[0] else "The"
+    own_cases = ", and each on its own cases" * (len({model.lead.n for model in known}) > 1)
+    opening = f"At the main cutoffs{own_cases}, the" if name == RATES[0] else "The"
     text = f"{opening} highest {name} is that of {joined(level)}, {share_text(_rate(first, name))}{labeled(first)}"
     pair = outline.results.comparison(first.name, others[0].name) if others and len(level) == 1 else None
     test = pair.mcnemar.get(name) if pair else None
@@ -76,7 +77,7 @@ def more_information(outline: Outline) -> str:
     text = f"The leading model{uses} calls {wrong} of the cases wrongly{labeled(model)}."
     if gains:
         larger, smaller = min(gains, key=lambda names: [outline.results.ranking.index(name) for name in names])
-        text += f" Adding terms has helped here: {marked(larger)} does better than {marked(smaller)}."
+        text += f" Adding terms has helped here: {marked(larger)} fits better than {marked(smaller)}."
     return text
 
 
@@ -92,12 +93,9 @@ def more_cases(outline: Outline) -> str:
 
 
 def new_data(outline: Outline) -> str:
-    model, plan = outline.ranked[0], outline.study.validation
-    source = {
-        "external": f"The test set came from a separate source, {plan.source}.",
-        "test_from": "The test set is a later period of the same data, and cannot show how the model does elsewhere.",
-    }.get(plan.kind, "All cases come from one data set, so these figures do not show how it does elsewhere.")
+    model, source = outline.ranked[0], outline.results.provenance.data
+    scope = f"These figures describe cases like those in {source}. Another place or time needs a test of its own."
     if len(auc_bases(model)) < 2 or not model.learns_scores or model.traits.flexible:
-        return source
+        return scope
     aucs = index_text(model.lead.auc.value), index_text(model.apparent.auc.value)
-    return f"Its {auc_name(model)} is {aucs[0]}, and its apparent one {aucs[1]}. {source}"
+    return f"Its {auc_name(model)} is {aucs[0]}, and its apparent one {aucs[1]}. {scope}"

@@ -4,9 +4,10 @@ import re
 from itertools import pairwise
 
 from roc_report.report.digits import count_text, exact_text, index_text, number_text, p_clause, plain_text, share_text
-from roc_report.report.outline import Outline, auc_bases, cutoff_bases, in_matrices, main_cutoff
+from roc_report.report.outline import SELECTED, Outline, auc_basis, cutoff_bases, in_matrices, main_cutoff
 from roc_report.report.wording import counted, joined, marked, sentence
 from roc_report.results.models import Model
+from roc_report.results.study import FollowUp
 from roc_report.stats.estimate import ChiSquare
 
 MOST_TERMS = 100
@@ -22,6 +23,10 @@ def chi_square(test: ChiSquare) -> str:
     return f"χ² = {test.statistic:,.2f} on {counted(test.df, 'degree')} of freedom, {p_clause(test.p)}"
 
 
+def horizon(follow_up: FollowUp) -> str:
+    return f"{follow_up.time} = {exact_text(follow_up.horizon)}"
+
+
 def data_line(outline: Outline) -> str:
     rows, study, validation = outline.results.rows, outline.study, outline.study.validation
     clusters = f" in {counted(rows.clusters, 'cluster')}" if rows.clusters else ""
@@ -33,9 +38,10 @@ def data_line(outline: Outline) -> str:
     else:
         judged = "Not validated on other cases." if outline.any_learnt else "No fit or cutoff was learnt from them."
     share = share_text(rows.prevalence) + " when weighted" * outline.weighted
-    censored = f", leaving out {study.follow_up.censored:,} censored before the horizon" if study.follow_up else ""
+    source, follow_up = outline.results.provenance.data, study.follow_up
+    source += f", leaving out {follow_up.censored:,} censored before {horizon(follow_up)}" if follow_up else ""
     return (
-        f"{counted(rows.used, 'case')}{clusters} from {outline.results.provenance.data}{censored}: {rows.positive:,} "
+        f"{counted(rows.used, 'case')}{clusters} from {source}: {rows.positive:,} "
         f"{outline.positive_word} ({defined}{share}) and {rows.negative:,} {outline.negative_word}. {judged}"
     )
 
@@ -50,33 +56,14 @@ def classes(outline: Outline) -> str:
     positive = described(study.positive_name, study.positive_labels)
     negative = described(study.negative_name, study.negative_labels)
     if study.follow_up:
-        positive += f" by the horizon, {study.follow_up.time} = {exact_text(study.follow_up.horizon)}"
-        negative = "everyone followed past the horizon without it"
+        positive += f" by the horizon, {horizon(study.follow_up)}"
+        negative = "everyone followed past the horizon with no such event"
     return (
         f"The outcome is {study.outcome}. The positive class, the one to detect, is {positive}, with "
         f"{counted(rows.positive, 'case')}. The negative class is {negative}, with {rows.negative:,}. The prevalence, "
         f"the {'weighted ' * outline.weighted}share of cases that are positive, is {share_text(rows.prevalence)}"
         f"{_by_part(outline)}."
     )
-
-
-def weights(outline: Outline) -> str:
-    study, parts = outline.study, []
-    if study.weight:
-        parts.append(
-            f"Each row is weighted by {study.weight}, so that the figures describe the population it stands for."
-        )
-    if follow_up := study.follow_up:
-        parts.append(
-            f"Of the cases read, {follow_up.censored:,} were censored before the horizon, so their class is unknown. "
-            "The others "
-            "are weighted up to stand for them, by at most "
-            f"{number_text(follow_up.largest_weight)} times. That assumes that censoring is unrelated to risk; "
-            "competing events are not allowed for."
-        )
-    if parts:
-        parts.append("Numbers of cases count rows; rates are weighted, and a matrix’s cells are sums of weights.")
-    return " ".join(parts)
 
 
 def _by_part(outline: Outline) -> str:
@@ -94,8 +81,8 @@ def meaning(outline: Outline, model: Model) -> str:
     basis = f" ({figures.basis} counts)" * bool(cutoff_bases(model, figures.cutoffs.index(cutoff))[0].basis)
     positives, negatives = cutoff.tp + cutoff.fn, cutoff.tn + cutoff.fp
     return (
-        f"{'In sums of weights: of' if outline.weighted else 'Of'} "
-        f"{counted(positives, f'{outline.positive_word} case')}, “{cutoff.call}” finds {count_text(cutoff.tp)} and "
+        f"Take {marked(model.name)} with the rule “{cutoff.call}”{', in sums of weights' * outline.weighted}. Of "
+        f"{counted(positives, f'{outline.positive_word} case')}, it finds {count_text(cutoff.tp)} and "
         f"misses {count_text(cutoff.fn)}; of {counted(negatives, f'{outline.negative_word} one')}, it clears "
         f"{count_text(cutoff.tn)} and wrongly flags {count_text(cutoff.fp)}{basis}."
     )
@@ -109,9 +96,7 @@ def trade(outline: Outline, model: Model) -> str:
     steps = []
     for strict, lenient in pairwise(distinct[counts] for counts in sorted(distinct)):
         found, alarms = lenient.tp - strict.tp, lenient.fp - strict.fp
-        gain = (
-            f"{count_text(found)} more {outline.positive_word} case{'s' * (found != 1)}" if found else "no further case"
-        )
+        gain = counted(found, f"more {outline.positive_word} case") if found else "no further case"
         cost = f"at the price of {counted(alarms, 'more false positive')}" if alarms else "with no more false positives"
         steps.append(f"Moving from “{strict.call}” to “{lenient.call}” finds {gain}, {cost}.")
     return " ".join(steps)
@@ -127,9 +112,9 @@ def comparison(outline: Outline) -> str:
         parts.append(f"The data support one model over the other in {share} of the {len(tested):,} pairs tested.")
     if results.overall_test:
         rough = any(pair.approximate for pair in results.comparisons)
-        name = "An approximate test" if rough else "One test"
+        name = "An approximate test" if rough else "A joint test"
         parts.append(f"{name} of whether the AUCs differ at all gives {chi_square(results.overall_test)}.")
-    if tested and any(auc_bases(model)[0].basis == "selected" for model in outline.ranked):
+    if tested and any(auc_basis(model) == SELECTED for model in outline.ranked):
         parts.append("These tests make no allowance for the screen that selected the columns.")
     if results.reference:
         parts.append(f"Each model is compared with the reference, {marked(results.reference)}.")
@@ -169,14 +154,16 @@ def subgroups(outline: Outline, model: Model) -> str:
 def fit(outline: Outline, model: Model) -> str:
     if (found := model.fit) is None:
         return ""
-    parts = [f"Fitted to {counted(model.apparent.n, 'case')} by {FITTED_BY[found.method]}"]
+    method = "weighted " * outline.weighted + FITTED_BY[found.method]
+    parts = [f"Fitted to {counted(model.apparent.n, 'case')} by {method}"]
     if found.iterations is not None and found.df_residual is not None:
         names = "minimum", "lower quartile", "median", "upper quartile", "maximum"
         residuals = ", ".join(map("{} {}".format, names, map(plain_text, found.deviance_residuals.values())))
+        aic = "" if found.aic is None else f"; the AIC is {found.aic:,.2f}"
         parts.append(
             f"in {counted(found.iterations, 'iteration')}. The residual deviance is {found.deviance:,.2f} on "
             f"{counted(found.df_residual, 'degree')} of freedom, against a null deviance of {found.null_deviance:,.2f} "
-            f"on {found.df_null:,}; the AIC is {found.aic:,.2f}. Deviance residuals: {residuals}."
+            f"on {found.df_null:,}{aic}. Deviance residuals: {residuals}."
         )
     else:
         kept, every = sum(bool(term.value) for term in found.coefficients[1:]), len(found.coefficients) - 1
@@ -186,9 +173,8 @@ def fit(outline: Outline, model: Model) -> str:
             f"{keeps} The residual deviance is {found.deviance:,.2f}, and the null deviance {found.null_deviance:,.2f}."
         )
     if found.r2_nagelkerke is not None:
-        parts.append(
-            f"Nagelkerke’s R² is {index_text(found.r2_nagelkerke)}, and McFadden’s {index_text(found.r2_mcfadden)}."
-        )
+        nagelkerke, mcfadden = index_text(found.r2_nagelkerke), index_text(found.r2_mcfadden)
+        parts.append(f"On those same cases, Nagelkerke’s R² is {nagelkerke}, and McFadden’s {mcfadden}.")
     if found.hosmer_lemeshow:
         parts.append(f"Hosmer and Lemeshow’s test gives {chi_square(found.hosmer_lemeshow)}.")
     if found.dropped:
@@ -207,7 +193,7 @@ def equation(outline: Outline, model: Model) -> str:
     if len(terms) > MOST_TERMS:
         return f"With {len(terms) - 1:,} terms, it is too long to apply by hand. Use run-report --predict."
     lines = [
-        "1. " + ("\n" + " " * 12).join(terms),
+        "1. " + ("\n" + " " * 5).join(terms),
         *(f"   {symbol}" for symbol in symbols),
         f"2. {probability}",
         f"3. Positive: {main_cutoff(model).call}",
@@ -216,8 +202,7 @@ def equation(outline: Outline, model: Model) -> str:
 
 
 def history(outline: Outline) -> str:
-    runs = outline.results.history.runs if outline.results.history else []
-    if len(runs) < 2:
+    if len(runs := outline.runs) < 2:
         return "This is the first recorded run. Later ones will be compared with it here."
     parts, name = [f"This is the latest of {len(runs):,} recorded runs."], outline.ranked[0].name
     before, now = (next((past.auc for past in run.models if past.name == name), None) for run in runs[-2:])
@@ -242,8 +227,8 @@ def history(outline: Outline) -> str:
 
 def earlier_cutoff(outline: Outline) -> str:
     """What the cutoff that may be in use does to today's cases."""
-    runs, name = outline.results.history.runs if outline.results.history else [], outline.ranked[0].name
-    past = next((past for run in runs[-1:] for past in run.models if past.name == name), None)
+    name = outline.ranked[0].name
+    past = next((past for run in outline.runs[-1:] for past in run.models if past.name == name), None)
     if past is None or (earlier := past.at_earlier_cutoff) is None:
         return ""
     drift = "" if past.psi is None else f" The PSI of its scores against that run is {plain_text(past.psi)}."

@@ -1,21 +1,22 @@
 """A methods paragraph that describes what the page shows, and nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from roc_report.report.digits import count_text, exact_text, share_text
-from roc_report.report.outline import Outline
-from roc_report.report.prose.findings import FITTED_BY
+from roc_report.report.digits import count_text, exact_text, interval_text, share_text
+from roc_report.report.outline import Outline, with_limits
+from roc_report.report.prose.findings import FITTED_BY, horizon
 from roc_report.report.prose.sources import SOURCES
 from roc_report.report.wording import counted, joined, marked
-from roc_report.results.figures import Cutoff
+from roc_report.results.models import Model
 
+MOST_DESCRIBED = 8
 IMPUTED = {"median": "replaced by the median", "regression": "predicted by linear regression on the other predictors"}
 FIT_SOURCES = {"firth": " (Firth, 1993)", "ridge": " (Friedman et al., 2010)", "lasso": " (Friedman et al., 2010)"}
 
 
 def methods(outline: Outline) -> str:
-    steps = _cases, _models, _screens, _fits, _fit_figures, _cutoffs, _validation, _intervals, _tests, _extras, _parts
-    return " ".join(text for step in (*steps, _software) for text in step(outline))
+    steps = _cases, _models, _screens, _fits, _fit_figures, _cutoffs, _resamples, _validation, _intervals, _tests
+    return " ".join(text for step in (*steps, _extras) for text in step(outline))
 
 
 def references(outline: Outline) -> str:
@@ -28,11 +29,8 @@ def _shows(outline: Outline, *sections: str) -> bool:
     return any(name in outline.shown for name in sections)
 
 
-def _resampled(outline: Outline) -> list[Cutoff]:
-    cutoffs = (
-        cutoff for model in outline.models for cutoff in model.apparent.cutoffs if _shows(outline, "roc", "cutoffs")
-    )
-    return [cutoff for cutoff in cutoffs if cutoff.threshold_low is not None or cutoff.threshold_high is not None]
+def _names(models: Iterable[Model]) -> str:
+    return joined(marked(model.name) for model in models)
 
 
 def _subject(noun: str, names: list[str]) -> str:
@@ -49,21 +47,21 @@ def _cases(outline: Outline) -> Iterator[str]:
         f"and {rows.negative:,} negative."
     )
     if any(part.model for part in rows.left_out):
-        yield "Each model used the cases with values in its columns, and each comparison those that both models had."
+        yield "Cases with missing values that a model did not fill were left out of it and of its comparisons."
     if study.cluster:
         yield f"Cases with the same {study.cluster} were treated as one cluster ({rows.clusters or 0:,} in all)."
     if study.weight:
         yield f"Rows had the sampling weights in {study.weight}, with design-based variances (Lumley, 2004)."
     if follow_up := study.follow_up:
+        within = ", estimated anew in each subgroup or period" * _shows(outline, "subgroups", "periods")
         yield (
-            f"The outcome was the event by {follow_up.time} = {exact_text(follow_up.horizon)}; for the "
-            f"{counted(follow_up.censored, 'case')} censored earlier, the others were weighted by the inverse of "
-            "their Kaplan-Meier probability of staying uncensored (Uno et al., 2007), with no competing events."
+            f"The outcome was the event by {horizon(follow_up)}. To stand for the "
+            f"{counted(follow_up.censored, 'case')} censored earlier, the others were weighted by the inverse of their "
+            f"Kaplan-Meier probability of staying uncensored (Uno et al., 2007){within}. Competing events were not "
+            "allowed for."
         )
-    if study.derived:
-        yield (
-            f"Derived columns were computed as {joined(f'{each.name} = {each.expression}' for each in study.derived)}."
-        )
+    if derived := joined(f"{each.name} = {each.expression}" for each in study.derived):
+        yield f"Derived columns were computed as {derived}."
 
 
 def _models(outline: Outline) -> Iterator[str]:
@@ -74,21 +72,19 @@ def _models(outline: Outline) -> Iterator[str]:
     for treatment in dict.fromkeys(model.traits.treatment for model in given):
         columns = (column for model in given if model.traits.treatment == treatment for column in model.columns)
         yield f"{_subject('column', list(dict.fromkeys(columns)))} {treatment}."
-    if learnt := [model.name for model in outline.models if model.direction_learnt and not model.screen]:
-        yield f"Whether higher or lower values are positive was decided from the data for {joined(learnt)}."
+    if learnt := _names(model for model in outline.models if model.direction_learnt and not model.screen):
+        yield f"Whether higher or lower values are positive was decided from the data for {learnt}."
     others = [model for model in outline.models if model.traits.fitted and not model.fit]
     for model in others:
         yield f"The model {marked(model.name)} was {model.traits.treatment}, on {joined(model.columns)}."
     if others and (version := outline.results.provenance.versions.get("scikit-learn")):
         yield f"Fitting {'these' if others[1:] else 'it'} used scikit-learn {version} (Pedregosa et al., 2011)."
+    categories = {each.name for each in outline.results.predictors if each.levels}
     for method, how in IMPUTED.items():
-        if names := [
-            marked(each.name) for each in outline.models if each.imputation and each.imputation.method == method
-        ]:
-            yield (
-                f"For {joined(names)}, a missing number was {how} and a missing category given its commonest level, "
-                "as learnt in each training set without the outcome."
-            )
+        if filled := [each for each in outline.models if each.imputation and each.imputation.method == method]:
+            level = " and a missing category given its commonest level" * any(categories & {*m.columns} for m in filled)
+            learnt = "as learnt in each training set without the outcome"
+            yield f"For {_names(filled)}, a missing number was {how}{level}, {learnt}."
 
 
 def _screens(outline: Outline) -> Iterator[str]:
@@ -108,8 +104,10 @@ def _screens(outline: Outline) -> Iterator[str]:
 def _fits(outline: Outline) -> Iterator[str]:
     for method, name in FITTED_BY.items():
         if fits := [model for model in outline.fitted if model.fit and model.fit.method == method]:
-            named = (marked(model.name) + f" (on {joined(model.terms)})" * (len(fits) < 5) for model in fits)
-            name += FIT_SOURCES.get(method, "")
+            named = (
+                marked(model.name) + f" (on {joined(model.terms)})" * (len(fits) <= MOST_DESCRIBED) for model in fits
+            )
+            name = "weighted " * outline.weighted + name + FIT_SOURCES.get(method, "")
             yield f"Logistic regression by {name} was used for {joined(named)}."
     found = [model.fit for model in outline.fitted if model.fit]
     if any(fit.firth_folds and fit.method != "firth" for fit in found):
@@ -126,7 +124,7 @@ def _fit_figures(outline: Outline) -> Iterator[str]:
     if "firth" in used and not outline.robust:
         yield "Firth’s coefficients have profile-likelihood intervals (Heinze and Schemper, 2002)."
     if any(fit.terms for fit in found):
-        yield "A term with several coefficients was tested jointly by Wald’s test."
+        yield "Each spline or category was tested as a whole by Wald’s test."
     if any(fit.r2_nagelkerke is not None for fit in found):
         test = " and a goodness-of-fit test (Hosmer and Lemeshow, 1980)" * any(fit.hosmer_lemeshow for fit in found)
         yield f"Fit was described by R² (Nagelkerke, 1991){test}."
@@ -154,25 +152,28 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
     if calls:
         yield f"{_subject('cutoff', list(dict.fromkeys(calls)))} stated in advance."
     if any(not (cutoff.stated or cutoff.chosen) for _, cutoff in cutoffs):
-        yield "Probabilities were cut at the conventional 0.5."
+        yield "The conventional cutoff of 0.5 was applied to probabilities."
     rules = {each.label + " (Youden, 1950)" * (each.rule == "youden"): None for _, each in cutoffs if each.chosen}
     if rules:
         other = not all(cutoff.chosen for _, cutoff in cutoffs)
-        yield f"{'Other cutoffs' if other else 'Cutoffs'} were chosen from the data, as follows: {'; '.join(rules)}."
-    if resampled := _resampled(outline):
-        drawn = "of whole clusters" if outline.study.cluster else "stratified by class"
-        yield f"Their intervals come from {outline.study.resamples:,} bootstrap resamples {drawn}."
-        fitted = [cutoff for model in outline.models if model.traits.fitted for cutoff in model.apparent.cutoffs]
-        for refits in sorted({cutoff.refits for cutoff in fitted if cutoff in resampled}, reverse=True):
-            yield (
-                f"Where a fit was quick, {refits:,} resamples were used instead, each with a new fit."
-                if refits
-                else "Where a fit was slow, its scores were held fixed and their jackknife error was added."
-            )
+        yield f"{'Other cutoffs' if other else 'Cutoffs'} were chosen from the data as follows: {'; '.join(rules)}."
     zones = {(zone.sensitivity, zone.specificity) for model in outline.models if (zone := model.apparent.gray_zone)}
     if zones and _shows(outline, "cutoffs"):
         aims = (f"{share_text(out)} sensitivity and {share_text(into)} specificity" for out, into in sorted(zones))
         yield f"A gray zone was sought between the cutoffs that reach {joined(aims)}."
+
+
+def _resamples(outline: Outline) -> Iterator[str]:
+    """How the intervals of chosen cutoffs were found, which depends on what a new fit of the model costs."""
+    drawn = "of whole clusters" if outline.study.cluster else "stratified by class"
+    ways: dict[str, list[Model]] = {}
+    for model in outline.models if _shows(outline, "roc", "cutoffs") else []:
+        for cutoff in [each for each in model.apparent.cutoffs if interval_text(with_limits(each, "threshold"))][:1]:
+            how = ", each with a new fit" if cutoff.refits else ", with the fit fixed and its jackknife error added"
+            count = cutoff.refits or outline.study.resamples
+            ways.setdefault(f"{count:,} bootstrap resamples {drawn}{how * model.traits.fitted}", []).append(model)
+    for way, models in ways.items():
+        yield f"Intervals of chosen cutoffs{f' for {_names(models)}' * (len(ways) > 1)} come from {way}."
 
 
 def _validation(outline: Outline) -> Iterator[str]:
@@ -181,11 +182,13 @@ def _validation(outline: Outline) -> Iterator[str]:
         plan = study.validation
         repeats = f", repeated {plan.repeats} times" * (plan.repeats > 1)
         if outline.validated:
-            yield from (each.method for each in (study.cross_validation, plan) if each)
+            yield plan.method
+            if folds := study.cross_validation:
+                yield f"Within the training cases, {folds.method[0].lower()}{folds.method[1:]}"
         else:
             yield f"Chosen cutoffs were judged by {plan.folds}-fold cross-validation{repeats}, choosing anew each time."
-        if bare := [model.name for model in outline.models if not model.validated]:
-            yield f"There were too few cases to validate {joined(bare)}."
+        if bare := _names(model for model in outline.models if not model.validated):
+            yield f"There were too few cases to validate {bare}."
     elif outline.any_learnt:
         yield "No validation was done, so figures for whatever was learnt from the data are optimistic."
     else:
@@ -206,8 +209,8 @@ def _intervals(outline: Outline) -> Iterator[str]:
     if "score" in used:
         yield "Where the variance of an AUC was zero, a score interval was used (Newcombe, 2006)."
     ratios = ", and ratios log-scale ones" * _shows(outline, "measures", "bands")
-    effective = ", on the effective sample size" * outline.robust
-    yield f"Proportions have exact intervals (Clopper and Pearson, 1934){ratios}{effective}."
+    kind, effective = ("binomial", ", on the effective sample size") if outline.robust else ("exact", "")
+    yield f"Proportions have {kind} intervals (Clopper and Pearson, 1934){ratios}{effective}."
 
 
 def _tests(outline: Outline) -> Iterator[str]:
@@ -216,7 +219,7 @@ def _tests(outline: Outline) -> Iterator[str]:
         against = f" with that of {outline.results.reference}" if outline.results.reference else ""
         yield f"AUCs were compared{against} by the paired DeLong test{', allowing for the design' * outline.robust}."
     if outline.results.overall_test and _shows(outline, "comparison"):
-        yield "One chi-square test was made across the curves."
+        yield "A chi-square test asked whether all the AUCs were equal."
     if any(pair.leading_ratio or (pair.likelihood_ratio and _shows(outline, "comparison")) for pair in pairs):
         yield f"Nested fits were compared by the {outline.nested_test} on the cases that they were fitted to."
     if _shows(outline, "comparison", "discussion") and any(
@@ -241,9 +244,6 @@ def _extras(outline: Outline) -> Iterator[str]:
     if outline.study.prevalence is not None:
         stated = share_text(outline.study.prevalence)
         yield f"A prevalence of {stated} was assumed for the figures that name it, and by cutoff rules that need one."
-
-
-def _parts(outline: Outline) -> Iterator[str]:
     groups = [group.column for model in outline.models for group in model.lead.subgroups]
     if _shows(outline, "subgroups") and groups:
         yield f"Results were broken down by {joined(dict.fromkeys(groups))}, at the overall cutoffs."
@@ -251,13 +251,9 @@ def _parts(outline: Outline) -> Iterator[str]:
         yield "Scores were grouped into bands, each with its event rate, lift, cumulative gain and likelihood ratio."
     if _shows(outline, "periods") and (timeline := outline.results.timeline):
         yield (
-            f"Figures were computed for each {timeline.by} of {timeline.column}, and drift was measured by the "
-            f"population stability index against {timeline.reference}."
+            f"Figures were computed for each {timeline.by} of the date in “{timeline.column}”, and drift was measured "
+            f"by the population stability index against {timeline.reference}."
         )
-
-
-def _software(outline: Outline) -> Iterator[str]:
-    version, kind = outline.results.provenance.versions.get("roc-report", ""), outline.study.validation.kind
-    seeded = _resampled(outline) or outline.cross_validated or kind == "holdout"
+    software = f"roc-report {outline.results.provenance.versions.get('roc-report', '')}".rstrip()
     yield f"Intervals are at the {outline.ci.removesuffix(' CI')} level."
-    yield f"The analysis used roc-report {version}".rstrip() + (f" with seed {outline.study.seed}." if seeded else ".")
+    yield f"The analysis used {software} with seed {outline.study.seed}."
