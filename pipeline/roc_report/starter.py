@@ -35,7 +35,7 @@ def likely_outcomes(source: Source, outcome: str | None) -> dict[str, dict[str, 
     data, columns = _load(source, outcome)
     found = {}
     for column in [data.find(outcome, "--outcome")] if outcome else columns:
-        labels = data.stored_labels(column)
+        labels = data[column].stored_labels
         if outcome or 2 <= len(labels.names) <= MOST_LABELS:
             sizes = np.bincount(labels.codes[labels.codes >= 0]).tolist()
             found[column] = dict(zip(labels.names[: limits.CATEGORY_LEVELS], sizes, strict=False))

@@ -7,6 +7,7 @@ from roc_report.config.source import Source
 from roc_report.dataset.data import Dataset, Origin
 from roc_report.dataset.reading import open_table
 from roc_report.dataset.rows import Outcome, used_rows
+from roc_report.dataset.variables import Variable
 
 
 def opened(path, named=("y", "x"), **settings):
@@ -28,7 +29,9 @@ def read_text(folder, text, named=("y", "x"), name="d.csv", **settings):
 
 
 def numbers(table, column="x"):
-    return [None if math.isnan(value) else value for value in table[table.find(column, "")].numbers.tolist()]
+    return [
+        None if math.isnan(value) else value for value in Variable([table[table.find(column, "")]]).numbers.tolist()
+    ]
 
 
 def labels(table, column="y"):
@@ -40,14 +43,20 @@ def place(*keys):
     return "/".join(["config", *map(str, keys)])
 
 
-def dataset(*tables, columns=None, derive=None, cluster=None, external=None, **settings):
-    """Of frames or paths, with every column loaded unless `columns` names some."""
+def dataset(*tables, columns=None, derive=None, cluster=None, external=None, named=True, **settings):
+    """Of frames or paths, with every column loaded unless `columns` names some. Unless `named`, as by `all`."""
     origins = []
     for table, own in zip(tables, (settings, external or {}), strict=False):
         is_file = isinstance(table, Path)
         source = Source(path=str(table), **own) if is_file else Source(**own)
         origins.append(Origin(source, Path(), place, None if is_file else table))
-    data = Dataset(origins, place, ["y", *(columns or ())], derive, cluster)
+    data = Dataset(
+        origins,
+        place,
+        ["y", *(columns or (tables[0] if named and hasattr(tables[0], "columns") else ()))],
+        derive,
+        cluster,
+    )
     for column in columns or [*data.header, *(derive or ())]:
         data.require(column, place())
     data.load()

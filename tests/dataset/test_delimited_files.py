@@ -49,6 +49,7 @@ FAULTS = {
     "all rows long": ("y,x\na,1,5\nb,2,5\n", 2, "too long"),
     "no header": ("a,1.5\na,2\nb,3\nb,4\na,5\n", 1, "dataset.columns"),
     "no header above identifiers": ("P1,6.3,NA,1\nP2,2,4,0\nP3,3,5,1\n", 1, "dataset.columns"),
+    "no header above labels": ("pos,yes\nneg,no\npos,no\nneg,yes\npos,no\n", 1, "dataset.columns"),
     "cases in columns": ("sample,S1,S2\nx,1,2\ny,a,b\n", 2, "dataset.transpose"),
     "a survey's labels": ("y,x\nIll?,Score\nQ1,Q2\na,1\nb,2\n", 2, "dataset.skip_rows"),
     "row names or a stray separator": ("x\ty\tz\n" + "".join(f"{n}\t7\ta\t\n" for n in range(6)), 1, "row names"),
@@ -153,6 +154,23 @@ def test_the_header_is_found_with_little_help(tmp_path, named):
     assert list(map(table.is_identifier, table.header)) == [True, False, False]
 
 
+@pytest.mark.parametrize("named", [[], ["f"], ["misspelt"]])
+def test_a_header_without_its_row_names_is_found_with_little_help(tmp_path, named):
+    (tmp_path / "d.csv").write_text('"sex" "f"\n"1" "M" 87\n"2" "F" 72\n"3" "F" 52\n"4" "M" 88\n')
+    assert opened(tmp_path / "d.csv", named).header[1:] == ["sex", "f"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+def test_a_misspelt_column_is_told_from_the_start_of_the_file(tmp_path, encoding):
+    text = "\ufeff" * encoding.endswith("be") + "é,x\n" + "".join(f"日本{at},{at}\n" for at in range(80_000))
+    (tmp_path / "d.csv").write_bytes(gzip.compress(text.encode(encoding), 1)[:-9])
+    table = opened(tmp_path / "d.csv", ["é", "xx"])
+    with pytest.raises(InputError, match=r'no column "z".*"é", "x"'):
+        table.find("z", "")
+    with pytest.raises(InputError, match="damaged"):
+        table.load(["x"])
+
+
 def test_names_are_matched_loosely_and_the_exact_one_wins(tmp_path):
     (tmp_path / "d.csv").write_text('y ,ab,AB,"CRP\n(mg/L)",radius_mean\na,1,2,3,4\n')
     table = opened(tmp_path / "d.csv")
@@ -201,7 +219,7 @@ from roc_report.dataset.reading import open_table
 for name in ("d.csv", "d.parquet"):
     table = open_table(Source(path=name), pathlib.Path(), "", ["y"])
     table.load(table.header)
-    [(table[name].labels, table[name].is_text or table[name].numbers) for name in table.header]
+    [(table[name].labels, table[name].is_text or table[name].values) for name in table.header]
     table.notes(), table.sha256()
 assert "pandas" not in sys.modules
 """

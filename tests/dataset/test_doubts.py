@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from table_tools import dataset, remarks, study
 
-from roc_report.dataset.doubts import stray_code
+import roc_report
 from roc_report.dataset.rows import Outcome, used_rows
-from roc_report.dataset.suitability import is_serial, why_no_category, why_passed_over
+from roc_report.dataset.signs import is_serial, stray_code
+from roc_report.dataset.suitability import why_no_category, why_passed_over
 from roc_report.errors import InputError
 
 N = 120
@@ -40,10 +41,21 @@ def having(values, *codes):
         (having(CRP, 999, 999, 999), 999),
         (having(CRP, 99999), 99999),
         (having(Y, 9, 9, 9), 9),
+        (having(AGE % 5 + 1, 9, 9, 9), 9),
+        (having(AGE % 5 + 1, -1, -1, -1), -1),
+        (having(CRP, -1), -1),
+        (having(CRP, -1, -1, -1), -1),
+        (having(CRP * 1000, -9), -9),
+        (having(CRP, 9999.9), 9999.9),
+        (having(CRP / 3, 999), 999),
+        (having(MARKER - 5, -9), -9),
+        (having(AGE, 888), 888),
+        (having(AGE, -88888), -88888),
+        (having(AGE * 7, 999, 999, 999), 999),
     ],
 )
 def test_an_undeclared_code_is_refused(values, code):
-    with pytest.raises(InputError, match=f'"x" holds "{code}".*dataset.missing.*dataset.exact'):
+    with pytest.raises(InputError, match=f'"x" has "{code}".*dataset.missing.*dataset.exact'):
         dataset(frame(x=values)).numbers("x")
     assert code in dataset(frame(x=values), exact="x").numbers("x")
     assert code not in dataset(frame(x=values), missing=[code, 999]).numbers("x")
@@ -55,7 +67,10 @@ def test_an_undeclared_code_is_refused(values, code):
         having(-MARKER * 15, -99),
         having(AGE, 99, 99, 99),
         having(AGE * 50, 999, 999, 999),
-        having(CRP, 999),
+        having(CRP.round(), 999),
+        AGE % 12 - 1,
+        AGE - 24,
+        having(MARKER - 2.5, -1),
         having(AGE % 7, 9, 9, 9),
         having(AGE % 3, 9),
         AGE % 3 - 1,
@@ -137,7 +152,11 @@ def test_an_ordered_categorical_keeps_its_order():
 
 
 @pytest.mark.parametrize(
-    "name", ["patient_id", "PatientNo", "subject", "USUBJID", "ID", "record_id", "dog_id", "email"]
+    "name",
+    [
+        *("patient_id", "PatientNo", "subject", "USUBJID", "ID", "record_id", "dog_id", "email"),
+        *("pid", "Pat.-Nr.", "chart_no", "anon_patient", "Chick", "pt", "child"),
+    ],
 )
 def test_a_subject_that_repeats_is_a_cluster(name):
     used = study(frame(row_id=np.arange(N), site_id=Y, **{name: SUBJECT}))
@@ -154,6 +173,10 @@ def test_a_subject_that_repeats_is_a_cluster(name):
         {"id": np.arange(3)},
         {"patient": ["yes", "no"]},
         {"pt": AGE},
+        {"child": AGE % 12},
+        {"donor": ["living", "deceased", "related", "other"]},
+        {"SID": MARKER.round(1)},
+        {"site": [f"S{at:03}" for at in SUBJECT]},
         {"diagnosis_id": SUBJECT},
         {"surname": SUBJECT},
         {"patient_id": np.arange(N), "name": SUBJECT},
@@ -162,6 +185,43 @@ def test_a_subject_that_repeats_is_a_cluster(name):
 )
 def test_other_repeats_are_no_clusters(columns):
     assert study(frame(**columns)).cluster is None
+
+
+@pytest.mark.parametrize("name", [None, "d.csv", "d.parquet"])
+def test_subjects_codes_are_known_under_any_heading(tmp_path, name):
+    table = frame(who=[f"PT-{at:02}" for at in SUBJECT], x=MARKER)
+    if name:
+        getattr(table, f"to_{name[2:]}")(tmp_path / name, index=False)
+    assert study(tmp_path / name if name else table, columns=["y", "x"]).cluster == "who"
+
+
+def test_subjects_are_counted_where_the_clusters_are_hospitals():
+    used = study(frame(patient=SUBJECT, site=SUBJECT // 10, note=["none"] * (N - 3) + ["mayor"] * 3), cluster="site")
+    assert (used.cluster, used.cases.cluster.max(), used.people.column) == ("site", 3, "patient")
+    assert why_passed_over(used, "note")
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_rare_level_is_kept_and_concealed_unless_its_column_is_named(named):
+    data = dataset(frame(patient=SUBJECT, race=np.where(SUBJECT, np.where(Y, "White", "Asian"), "Samoan")), named=named)
+    used = used_rows(data, Outcome("y", ["1"]))
+    assert why_passed_over(used, "race") is None
+    assert data.labels("race").names == ["Asian", "Samoan" if named else "(rare 1)", "White"]
+    assert np.bincount(data.labels("race").codes).tolist() == [57, 3, 60]
+    assert ("rare_labels" in remarks(used)) != named
+
+
+def test_a_rare_level_changes_no_figure_and_reaches_no_report(tmp_path):
+    table = frame(x=MARKER, race=np.r_[["Samoan"], np.resize(["White", "Asian"], N - 1)])
+    table.to_csv(tmp_path / "d.csv", index=False)
+    written = []
+    for terms in ("all", "[x, race]"):
+        config = tmp_path / "study.yaml"
+        config.write_text(f"{{dataset: d.csv, outcome: y, positive_class: 1, models: [{{logistic: {terms}}}]}}")
+        written.append(roc_report.analyze(config).results.models[0])
+    swept, named = written
+    assert swept.validated.auc == named.validated.auc
+    assert "Samoan" in str([named.fit, named.learnt]) and "Samoan" not in str([swept.fit, swept.learnt])
 
 
 def test_a_row_without_its_subject_stands_alone_and_each_file_may_count_from_one():
@@ -174,6 +234,8 @@ PASSED_OVER = {
     "a row number": np.arange(N),
     "a shuffled row number": RNG.permutation(N),
     "a running number with gaps": 5000 + RNG.integers(1, 60, N).cumsum(),
+    "a shuffled running number with gaps": np.random.default_rng(3).permutation(np.resize([9, 31, 20], N).cumsum()),
+    "numbers behind a year": 20_230_000 + np.random.default_rng(3).choice(90_000, N, replace=False),
     "a series for each class": np.arange(N) + 9000 * Y,
     "a running number for each subject": 700 + SUBJECT,
     "telephone numbers": RNG.integers(2e9, 9e9, 40)[SUBJECT],
@@ -227,6 +289,7 @@ def counted(*sites):
     [
         [("Total", 3)],
         [("All sites", 3)],
+        [("_ALL_", 3)],
         [(None, 3)],
         [("Bergen total", 2)],
         [("A total", 1), ("B total", 2), ("Grand total", 3)],
@@ -237,6 +300,22 @@ def test_subtotals_are_not_cases(totals):
     with pytest.raises(InputError, match=r'row 9: column "site".*totals'):
         study(table, count="n", columns=["y", "x", "n"])
     assert study(table, count="n", keep={"site": ["A", "B"]}).cases.n == 150
+
+
+@pytest.mark.parametrize("total", ["Total", None])
+def test_subtotals_among_numbered_sites(total):
+    with pytest.raises(InputError, match=r'row 9: column "site".*totals'):
+        study(counted((1, 1), (2, 2), (total, 3)), count="n", columns=["y", "x", "n"])
+
+
+def test_a_counted_score_is_no_serial_number():
+    table = pd.DataFrame({"y": np.arange(N) % 2, "score": np.arange(N) // 2, "n": AGE})
+    assert why_passed_over(study(table, count="n"), "score") is None
+
+
+def test_fractions_are_measurements_under_a_short_name():
+    used = study(frame(NO=MARKER, index=CRP, patient_no=MARKER))
+    assert [bool(why_passed_over(used, name)) for name in ("NO", "index", "patient_no")] == [False, False, True]
 
 
 def test_an_operation_can_be_total():
@@ -263,7 +342,7 @@ def test_an_external_file_inherits_settings_and_counts_its_own_rows():
 def test_the_training_data_are_no_test_set(tmp_path):
     table = frame(x=MARKER, age=AGE, site=["a", "b"])
     table.sample(frac=1, random_state=1).to_csv(tmp_path / "e.csv", sep=";", decimal=",", index=False)
-    for copy in (table, tmp_path / "e.csv", table[40:80]):
+    for copy in (table, tmp_path / "e.csv", table[40:80], pd.concat([table, table.assign(x=MARKER + 0.001)])):
         with pytest.raises(InputError, match="are the training data"):
             study(table, copy)
     assert len(study(table, table, keep={"site": "a"}, external={"keep": {"site": "b"}}).row) == N

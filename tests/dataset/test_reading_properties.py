@@ -107,7 +107,7 @@ def test_damage_ends_in_columns_or_a_located_error(tmp_path, seed):
             table = read_text(tmp_path, bytes(data), NAMED, name)
             for column in (table.find(typed, "") for typed in NAMED):
                 assert len(table[column].labels.codes) == table.size
-                assert table[column].is_text or len(table[column].numbers) == table.size
+                assert table[column].is_text or len(numbers(table, column)) == table.size
         except InputError as error:
             refusals.append(error)
             assert re.fullmatch(rf"({name}|study.yaml):\d+", error.problems[0].place), data

@@ -260,7 +260,7 @@ import sys, pyarrow.csv
 from roc_report.config.source import Source
 from roc_report.dataset.reading import open_table
 table = open_table(Source(), None, "", ["y"], pyarrow.csv.read_csv("d.csv"))
-assert table["y"].labels.names == ["A", "b"] and table["z"].numbers[0] == 1 and "pandas" not in sys.modules
+assert table["y"].labels.names == ["A", "b"] and table["z"].values[0] == 1 and "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 

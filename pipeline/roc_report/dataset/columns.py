@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 from roc_report import limits
 from roc_report.dataset import arrow
 from roc_report.dataset.arrow import EXACT_INTEGERS, Cells
-from roc_report.dataset.doubts import NUMBER_DOUBTS
 from roc_report.dataset.labels import Labels
 from roc_report.dataset.levels import Levels, Rules
 from roc_report.dataset.parsing import Parsed, parse_plain
@@ -66,11 +65,21 @@ class Column:
         self.markers_met.update(
             levels.shown.filter(arrow.from_numpy(~levels.labelled & (levels.counts > 0))).to_pylist()
         )
+        if self.rules.detection_limit and not levels.is_text and (beyond := levels.limits & levels.present).any():
+            below = "half the limit" if self.rules.detection_limit == "half" else "the limit"
+            self.notes.add(
+                f"Values of {quoted(self.rules.name)} beyond a detection limit: {levels.counts[beyond].sum():,}. "
+                f"Those below one were read as {below}, and those above as the limit."
+            )
         return levels
 
     @property
+    def is_plain(self) -> bool:
+        return self._plain is not None
+
+    @property
     def holds_words(self) -> bool:
-        """Stray text among numbers does not count: `numbers` reports it."""
+        """Stray text among numbers does not count: it is an error."""
         return self._plain is None and self.levels.is_text
 
     @property
@@ -98,23 +107,8 @@ class Column:
         return self.levels.values[self.levels.codes] if self._plain is None else self._plain
 
     @cached_property
-    def numbers(self) -> Floats:
-        """NaN where a cell is missing."""
-        if self._plain is None:
-            levels = self.levels
-            doubted = [applies(levels) for applies, _ in NUMBER_DOUBTS]
-            if (rows := np.any(doubted, axis=0)[levels.codes]).any():
-                level = levels.codes[row := int(rows.argmax())]
-                finding = next(why for (_, why), its in zip(NUMBER_DOUBTS, doubted, strict=True) if its[level])
-                more = f" The column has {rows.sum() - 1:,} more like it." * bool(rows.sum() > 1 and not levels.is_text)
-                raise self.bad_cell(row, finding + more)
-            if beyond := levels.counts[levels.limits & levels.present].sum():
-                below = "half the limit" if self.rules.detection_limit == "half" else "the limit"
-                self.notes.add(
-                    f"Values of {quoted(self.rules.name)} beyond a detection limit: {beyond:,}. "
-                    f"Those below one were read as {below}, and those above as the limit."
-                )
-        return self.values
+    def has_fractions(self) -> bool:
+        return any((part > np.floor(part)).any() for part in (self.values[:100], self.values))
 
     @cached_property
     def labels(self) -> Labels:

@@ -1,25 +1,22 @@
 """A study's columns, by the names that users give them."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from roc_report.config.source import Source
 from roc_report.dataset.columns import Column
 from roc_report.dataset.dates import Dates, read_dates
-from roc_report.dataset.derive import Expression, expressions
-from roc_report.dataset.doubts import stray_code
-from roc_report.dataset.headings import may_name_a_subject
+from roc_report.dataset.derive import expressions
+from roc_report.dataset.headings import names_a_group
 from roc_report.dataset.labels import Labels
 from roc_report.dataset.levels import Rules
 from roc_report.dataset.reading import open_table
 from roc_report.dataset.spelling import key
-from roc_report.errors import InputError, Problems, listed, quoted, refuse
+from roc_report.dataset.variables import Variable
+from roc_report.errors import InputError, Problems, quoted, refuse
 from roc_report.stats.arrays import Flags, Floats
 
 Place = Callable[..., str]
@@ -27,7 +24,6 @@ Place = Callable[..., str]
 
 INDEPENDENT = "none"
 """As `cluster`: the rows are independent, whatever repeats."""
-_GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1 ?)+")
 
 
 class Origin(NamedTuple):
@@ -68,8 +64,12 @@ class Dataset:
         self.required: dict[str, list[str | None]] = {}
         """For each column, its name in each table that is to give it."""
         self.date_formats: dict[str, str | None] = {}
-        self._read: dict[tuple[str, str], Any] = {}
-        self._kept: Flags | None = None
+        self.variables: dict[str, Variable] = {}
+        """Those that have been read."""
+        self.kept: Flags | None = None
+        self.subject_columns: list[str] = []
+        """Those that could say whose each row is. Known after `load`."""
+        self._named = set(map(key, named))
 
     def find(self, column: str, place: str) -> str:
         """A column's name in the header, or under `derive`."""
@@ -90,6 +90,7 @@ class Dataset:
             names[index] = name = self.tables[index].find(column, place)
             self.tables[index].keep_apart(name, levels or ())
         self.required[column] = names
+        self.variables.pop(column, None)
         return self.header_name(column)
 
     def check_keep(self, problems: Problems) -> None:
@@ -117,17 +118,16 @@ class Dataset:
             return expression.order
         return self.main.order(name) if (name := self.required[column][0]) else None
 
-    @property
-    def subject_columns(self) -> list[str]:
-        """Those that could say whose each row is."""
-        if self.cluster and self.cluster != INDEPENDENT:
-            return [self.cluster]
-        return [name for name in self.header if may_name_a_subject(name) and self.main.has(name)]
+    def is_named(self, column: str) -> bool:
+        """By the config, and not only by way of `all` or a pattern."""
+        return key(column) in self._named
 
     def load(self) -> None:
         """Loads every required column in one pass."""
         self.check_keep(Problems())
-        for column in self.subject_columns:
+        stated = [self.cluster] if self.cluster and self.cluster != INDEPENDENT else []
+        self.subject_columns = stated if stated and not names_a_group(stated[0]) else self.main.subject_columns()
+        for column in dict.fromkeys([*stated, *self.subject_columns]):
             having = [index for index, table in enumerate(self.tables) if table.has(column)]
             self.require(column, self.place("cluster"), only=having)
             for index in having:
@@ -136,108 +136,52 @@ class Dataset:
             table.load(filter(None, (names[index] for names in self.required.values())))
 
     @property
+    def is_large(self) -> bool:
+        """Too large to load only for the sake of a longer list of mistakes."""
+        return any(table.reader.path and table.reader.path.stat().st_size > 20_000_000 for table in self.tables)
+
+    @property
     def size(self) -> int:
         return sum(table.size for table in self.tables)
 
-    def parts(self, column: str) -> list[Column]:
-        """The column as it is stored, with no doubt raised: empty in a table that does not give it."""
-        if expression := self.derived.get(key(column)):
-            for earlier in [*expression.needs, expression]:
-                self._once("derived", earlier.name, self._derive)
-            return [self._read["derived", expression.name]]
-        return [
-            table[name] if name else Column(pa.nulls(table.size), Rules(column, self.locate))
-            for table, name in zip(self.tables, self.required[column], strict=True)
-        ]
-
-    def _derive(self, column: str) -> Column:
-        expression: Expression = self.derived[key(column)]
-        return Column(expression.evaluate(self), Rules(expression.name, self.locate))
+    def __getitem__(self, column: str) -> Variable:
+        """A required column. It is empty in a table that does not give it."""
+        if column not in self.variables:
+            if expression := self.derived.get(key(column)):
+                # In order, so that a long chain of expressions does not recurse.
+                list(map(self.__getitem__, (earlier.name for earlier in expression.needs)))
+                parts = [Column(expression.evaluate(self), Rules(expression.name, self.locate))]
+            else:
+                parts = [
+                    table[name] if name else table.blank_column()
+                    for table, name in zip(self.tables, self.required[column], strict=True)
+                ]
+            self.variables[column] = Variable(parts, self.order(column), self.kept, exact=bool(expression))
+        return self.variables[column]
 
     def judge_only(self, rows: Flags | None) -> None:
         """A value in any other row raises no doubt."""
-        self._kept = rows
-        self._read.clear()
-
-    def first_kept(self, rows: Flags) -> int | None:
-        rows = rows if self._kept is None else rows & self._kept
-        return int(rows.argmax()) if rows.any() else None
+        self.kept, self.variables = rows, {}
 
     def is_text(self, column: str) -> bool:
-        return self.parts(column)[0].is_text or bool(self.order(column))
+        return self[column].is_text
 
     def is_coded(self, column: str) -> bool:
-        """True for categories that serve as a score too: ordered ones, and numbers with value labels."""
-        main = self.parts(column)[0]
-        return bool(self.order(column) or (main.rules.value_labels and not main.holds_words))
+        return self[column].is_coded
 
     def numbers(self, column: str) -> Floats:
-        """NaN where a value is missing. An ordered category counts from 1."""
-        return self._once("numbers", column, self._numbers)  # type: ignore[no-any-return]
+        return self[column].numbers
 
     def labels(self, column: str) -> Labels:
-        return self._once("labels", column, self._labels)  # type: ignore[no-any-return]
+        return self[column].labels
 
     def gaps(self, column: str) -> Flags:
-        """The rows where it is missing. No doubt is raised."""
-        return np.concatenate([part.gaps for part in self.parts(column)])
-
-    def stored_labels(self, column: str) -> Labels:
-        """With no doubt raised, and no remark made."""
-        return reduce(Labels.followed_by, (part.labels for part in self.parts(column)))
-
-    def labels_read(self) -> dict[str, Labels]:
-        return {column: labels for (kind, column), labels in sorted(self._read.items()) if kind == "labels"}
+        return self[column].gaps
 
     def dates(self, column: str, format: str | None = None) -> Dates:
         """NaT where a date is missing."""
         format = format or self.date_formats.get(self.header_name(column))
-        return np.concatenate([read_dates(part, format) for part in self.parts(column)])
-
-    def _once(self, kind: str, column: str, read: Callable[[str], Any]) -> Any:
-        if (kind, column) not in self._read:
-            self._read[kind, column] = read(column)
-        return self._read[kind, column]
-
-    def _numbers(self, column: str) -> Floats:
-        if order := self.order(column):
-            return self._ranks(column, order)
-        parts = self.parts(column)
-        values: Floats = reduce(np.append, (part.numbers for part in parts))
-        if key(column) in self.derived or any(part.rules.exact for part in parts):
-            return values
-        if (code := stray_code(values if self._kept is None else values[self._kept])) is not None:
-            raise self.bad_cell(
-                self.first_kept(values == code) or 0,
-                column,
-                code,
-                "which lies far from its other values and looks like a code. If it means that there is no value, "
-                "list it under dataset.missing. If it is real, list the column under dataset.exact.",
-            )
-        return values
-
-    def _ranks(self, column: str, order: list[str]) -> Floats:
-        labels, scale = self.labels(column), Labels(np.empty(0, np.int8), order)
-        ranks = [np.inf if (code := scale.find(name)) is None else code + 1 for name in labels.names]
-        values: Floats = np.array([*ranks, np.nan])[labels.codes]
-        if (row := self.first_kept(np.isinf(values))) is not None:
-            raise self.bad_cell(row, column, labels.names[labels.codes[row]], f"which is none of {listed(order)}.")
-        return values
-
-    def _labels(self, column: str) -> Labels:
-        labels = self.stored_labels(column)
-        for code, spellings in labels.merged.items():
-            if len({spelling.rstrip(".") for spelling in spellings}) > 1 and _GENOTYPE.fullmatch(
-                key(labels.names[code])
-            ):
-                raise self.bad_cell(
-                    int(np.argmax(labels.codes == code)),
-                    column,
-                    labels.names[code],
-                    f"in several spellings ({listed(sorted(spellings))}). If they differ, as genotypes do, "
-                    "list the column under dataset.exact. Otherwise spell them alike.",
-                )
-        return labels.in_order(order) if (order := self.order(column)) else labels
+        return np.concatenate([read_dates(part, format) for part in self[column].parts])
 
     def locate(self, row: int) -> str:
         table, row = (self.main, row) if row < self.main.size else (self.tables[1], row - self.main.size)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from functools import reduce
 from itertools import pairwise
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,10 @@ from roc_report.dataset.arrow import Cells, from_numpy, texts
 from roc_report.dataset.labels import Labels
 from roc_report.dataset.spelling import key
 from roc_report.errors import InputError, Problems, quoted, refuse, suggestion
-from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.arrays import Floats
+
+if TYPE_CHECKING:
+    from roc_report.dataset.data import Dataset
 
 MOST_COLUMNS = 200
 LONGEST = 10_000
@@ -58,16 +61,6 @@ _QUOTED = re.compile(rb"""("[^"]*"|'[^']*')|`[^`]+`""")
 _GRAMMAR = "Use numbers, columns (in backticks if the name needs it), + - * / **, == != < <= > >=, and, or, not."
 
 
-class Columns(Protocol):
-    @property
-    def size(self) -> int: ...
-    def is_text(self, column: str) -> bool: ...
-    def numbers(self, column: str) -> Floats: ...
-    def labels(self, column: str) -> Labels: ...
-    def first_kept(self, rows: Flags) -> int | None: ...
-    def locate(self, row: int) -> str: ...
-
-
 class Step(NamedTuple):
     """A part of an expression: a function of the data and of its operands' values."""
 
@@ -93,7 +86,7 @@ class Expression:
         self._text = re.sub(r"\s", " ", text).strip().encode(errors="replace")
         self._root = self._step(self._parse(), 0)
 
-    def evaluate(self, data: Columns) -> Cells:
+    def evaluate(self, data: "Dataset") -> Cells:
         with np.errstate(all="ignore"):
             values = np.broadcast_to(self._values(self._root, data), data.size)
         if not self.order:
@@ -101,13 +94,14 @@ class Expression:
         codes = from_numpy(np.nan_to_num(values).astype(np.int32))
         return pa.DictionaryArray.from_arrays(codes, texts(["", *self.order]))
 
-    def _values(self, step: Step, data: Columns) -> Floats:
+    def _values(self, step: Step, data: "Dataset") -> Floats:
         if not step.operands:
             return np.asarray(step.apply(data), np.float64)
         operands = [self._values(operand, data) for operand in step.operands]
         values = np.asarray(step.apply(*operands), np.float64)
         missing, unsound = reduce(np.logical_or, map(np.isnan, operands)), ~(np.abs(values) <= limits.MAGNITUDE)
-        if (row := data.first_kept(np.broadcast_to(unsound & ~missing, data.size))) is not None:
+        if (undefined := unsound & ~missing & (True if data.kept is None else data.kept)).any():
+            row = int(undefined.argmax())
             given = zip(step.operands, (np.broadcast_to(each, data.size)[row] for each in operands), strict=True)
             where = " and ".join(f"{quoted(operand.text)} is {value:g}" for operand, value in given)
             raise self._mistake(
@@ -222,7 +216,7 @@ def _is_label(labels: Labels, label: str) -> Floats:
     return np.where(labels.codes < 0, np.nan, code is not None and labels.codes == code)
 
 
-def _are_alike(data: Columns, one: str, other: str) -> Floats:
+def _are_alike(data: "Dataset", one: str, other: str) -> Floats:
     if data.is_text(one) or data.is_text(other):
         a, b = np.split(data.labels(one).followed_by(data.labels(other)).codes, 2)
         return np.where((a < 0) | (b < 0), np.nan, a == b)

@@ -1,11 +1,11 @@
 """Opens the table that a source names. A format's module is imported only when it is needed."""
 
 import gzip
+import zipfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
-from zipfile import ZipFile
 
 from roc_report.config.source import Source
 from roc_report.dataset.formats.delimited import Delimited
@@ -48,11 +48,11 @@ def open_table(source: Source, folder: Path, place: str, named: Sequence[str], f
 def _open_file(path: Path, source: Source, place: str, named: Sequence[str]) -> Reader:
     if not (path.is_file() or path.is_dir()):
         raise refuse(place, f"no file {quoted(path.name)}. {_where_to_look(path)}")
-    start = b"PAR1" if path.is_dir() else _start(path)
+    start = b"PAR1" if path.is_dir() else _unpacked(path, None, 4)
     member = _zipped_table(path, place) if start == _WORKBOOK_STARTS[0] else None
     suffix, unpack = Path((member or path.name).lower().removesuffix(".gz")).suffix, partial(_unpacked, path, member)
     # The first bytes go before the name: laboratory systems export text as ".xls".
-    if (unpack() if member else start).startswith(_WORKBOOK_STARTS):
+    if (unpack(4) if member else start).startswith(_WORKBOOK_STARTS):
         from roc_report.dataset.formats.workbook import Workbook
 
         return Workbook(path, unpack(), source, place, named)
@@ -71,14 +71,9 @@ def _open_file(path: Path, source: Source, place: str, named: Sequence[str]) -> 
     return Delimited(path, unpack, source, place, named)
 
 
-def _start(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(4)
-
-
 def _zipped_table(path: Path, place: str) -> str | None:
     """None for a workbook, which is a zip too."""
-    with ZipFile(path) as archive:
+    with zipfile.ZipFile(path) as archive:
         names = archive.namelist()
     if {"[Content_Types].xml", "content.xml"} & set(names):
         return None
@@ -94,12 +89,10 @@ def _zipped_table(path: Path, place: str) -> str | None:
     return tables[0]
 
 
-def _unpacked(path: Path, member: str | None) -> bytes:
-    if member:
-        with ZipFile(path) as archive:
-            return archive.read(member)
-    data = path.read_bytes()
-    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+def _unpacked(path: Path, member: str | None, size: int = -1) -> bytes:
+    with (zipfile.Path(path, member) if member else path).open("rb") as stored:
+        file: Any = stored
+        return bytes((gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file).read(size))
 
 
 def _where_to_look(path: Path) -> str:

@@ -11,9 +11,9 @@ from roc_report import limits
 from roc_report.config.source import Bounds
 from roc_report.dataset.data import INDEPENDENT, Dataset
 from roc_report.dataset.doubled import refuse_a_copy, refuse_subtotals
-from roc_report.dataset.headings import names_a_group
+from roc_report.dataset.doubts import refuse_doubts
 from roc_report.dataset.labels import Labels, among, distinct, label_codes, tally
-from roc_report.dataset.subjects import Subjects, find_subjects
+from roc_report.dataset.subjects import Subjects, find_people
 from roc_report.errors import Problems, listed, quoted, refuse
 from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.cases import Cases
@@ -80,21 +80,13 @@ class UsedRows:
     read: int
     excluded: list[Excluded]
     classes: Classes
-    subjects: Subjects | None
-    """Known even where the cases are taken to be independent."""
+    cluster: str | None
+    people: Subjects | None
+    """Known even where the cases are taken to be independent, or are clustered by hospital."""
     awaiting: Ints
     """The rows that pass `keep`, but have no outcome yet."""
     counts: Floats | None
     """For every row of the dataset."""
-
-    @property
-    def cluster(self) -> str | None:
-        return self.subjects.column if self.subjects and self.cases.cluster is not None else None
-
-    @property
-    def people(self) -> Subjects | None:
-        """The subjects, unless they are hospitals or the like."""
-        return None if self.subjects and names_a_group(self.subjects.column) else self.subjects
 
     def holders(self, labels: Labels) -> Ints:
         """How many subjects have each label."""
@@ -112,7 +104,14 @@ class UsedRows:
                 "stay together in folds, and intervals allow for it. If the rows are independent, set `cluster: none`."
             )
             found.append(Remark("clustered", text))
-        for column, labels in self.data.labels_read().items():
+        read = {column: x.labels for column, x in sorted(self.data.variables.items()) if "labels" in vars(x)}
+        if concealed := [column for column in read if self.data[column].is_concealed]:
+            text = (
+                f"In {listed(concealed)}, a label that only one subject has is shown as (rare 1), (rare 2) and so on. "
+                "To show it, name the column in a model or under `subgroups`."
+            )
+            found.append(Remark("rare_labels", text))
+        for column, labels in read.items():
             if labels.merged:
                 holders, private = self.holders(labels), self.data.main.is_identifier(column) or column == self.cluster
                 told = [its for code, its in labels.merged.items() if holders[code] > 1 and not private]
@@ -160,9 +159,10 @@ def used_rows(
         used &= ~rows
     row = np.arange(data.size, dtype=np.int32)
     row = row if used.all() else row[used]
-    subjects = find_subjects(data, row)
-    cluster = subjects.codes if subjects and data.cluster != INDEPENDENT else None
-    cases = Cases(positive[used], None if counts is None else counts[used], cluster)
+    people = cluster = find_people(data, row)
+    if data.cluster and not (people and people.column == data.cluster):
+        cluster = None if data.cluster == INDEPENDENT else Subjects.of(data, data.cluster, row)
+    cases = Cases(positive[used], None if counts is None else counts[used], cluster.codes if cluster else None)
     if not (len(row) if outcome.censored else cases.has_both):
         why = "; ".join(f"{each.reason}: {each.positive + each.negative + each.other:,}" for each in excluded)
         raise refuse(
@@ -172,12 +172,14 @@ def used_rows(
             + f" Left out because {why}."
             * bool(why),
         )
-    if counts is not None:
-        refuse_subtotals(data, counts * used, positive)
     if len(data.tables) > 1:
         refuse_a_copy(data, used)
     awaiting = np.flatnonzero(kept & (labels.codes < 0))
-    return UsedRows(data, row, cases, everyone.n, excluded, classes, subjects, awaiting, counts)
+    column = cluster.column if cluster else None
+    found = UsedRows(data, row, cases, everyone.n, excluded, classes, column, people, awaiting, counts)
+    if counts is not None:
+        refuse_subtotals(found)
+    return found
 
 
 def _other_labels(data: Dataset, outcome: Outcome, others: Flags) -> list[int]:
@@ -205,7 +207,8 @@ def _check_derived_labels(data: Dataset) -> None:
 
 
 def _counts(data: Dataset, column: str) -> Floats:
-    counts = np.concatenate([part.numbers for part in data.parts(column)])
+    refuse_doubts(data[column], "cells")
+    counts = data[column].values
     if (bad := ~(counts >= 0) | (counts != np.floor(counts))).any():
         value = counts[row := int(bad.argmax())]
         remedy = "Give a whole number, 0 or more." + " For sampling weights, use `weight` instead." * bool(value > 0)

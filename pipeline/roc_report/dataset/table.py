@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
 
 from roc_report.config.source import Source
-from roc_report.dataset.arrow import Cells
 from roc_report.dataset.columns import Column
 from roc_report.dataset.formats.reader import Reader
-from roc_report.dataset.headings import names_an_identifier
+from roc_report.dataset.headings import holds_subjects_codes, may_name_a_subject, names_a_group, names_an_identifier
 from roc_report.dataset.labels import label_key
 from roc_report.dataset.levels import Markers, Rules
 from roc_report.dataset.spelling import Notation, key, tidy
 from roc_report.errors import Problems, listed, quoted, refuse, suggestion
-
-_ROWS_WORTH_THREADS = 20_000
+from roc_report.workers import Workers
 
 
 class Table:
@@ -78,6 +77,12 @@ class Table:
     def is_identifier(self, column: str) -> bool:
         return names_an_identifier(column) or column in self.reader.index
 
+    def subject_columns(self) -> list[str]:
+        """Those that could say whose each row is: by their names or, among the first, by codes such as P001."""
+        first = [name for name in self.header[:3] if not names_a_group(name)]
+        coded = [name for name in first if holds_subjects_codes(self.reader.first_cells(self._positions[name][0]))]
+        return [name for name in self.header if (name in coded or may_name_a_subject(name)) and self.has(name)]
+
     @property
     def size(self) -> int:
         return self.reader.size or len(self[self.header[0]].cells)
@@ -85,6 +90,9 @@ class Table:
     def __getitem__(self, column: str) -> Column:
         self.load([column])
         return self._columns[column]
+
+    def blank_column(self) -> Column:
+        return Column(pa.nulls(self.size), Rules("", self.reader.locate))
 
     def glance_at(self, columns: Sequence[str]) -> list[Column]:
         """These columns, without adding them to those that `notes` tell of."""
@@ -98,13 +106,12 @@ class Table:
             return
         rules = self._rules()
 
-        def read(position: int, cells: Cells) -> None:
-            self._columns[names[position]] = Column(cells, rules(names[position]))
+        def column(position: int) -> Column:
+            return Column(batch.pop(position), rules(names[position]))
 
-        with ThreadPoolExecutor(4) as pool:
-            for batch in self.reader.load(list(names)):
-                each = pool.map if self.reader.size > _ROWS_WORTH_THREADS else map
-                list(each(read, list(batch), map(batch.pop, list(batch))))
+        for batch in self.reader.load(list(names)):
+            positions, workers = list(batch), Workers.for_rows(self.reader.size, lambda *_: None)
+            self._columns.update(zip(map(names.__getitem__, positions), workers.map(column, positions), strict=True))
 
     def _rules(self) -> Callable[[str], Rules]:
         source = self.source

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from roc_report.config.source import Source
-from roc_report.dataset.arrow import Cells, blank, from_numpy
+from roc_report.dataset.arrow import Cells, blank, from_numpy, whole
 from roc_report.dataset.formats.grid import LEAST_SAMPLE_ROWS, SAMPLE_ROWS, Grid, Row, find_header, reach
 from roc_report.dataset.formats.reader import Batch
 from roc_report.dataset.headings import names_an_identifier
@@ -83,15 +83,12 @@ class _Records:
         return [cells.take(order) for cells in columns] if len(groups) > 1 else columns
 
     def rows(self, numbers: Ints, width: int | None = None) -> list[Row]:
-        rows: dict[int, Row] = {}
-        for size in np.unique(self.sizes[numbers]):
-            group = numbers[self.sizes[numbers] == size]
-            columns = self._parse(self.text(group), size, range(size)[:width], str)
-            cells = [
-                cell or "" for cell in pa.concat_arrays([part for each in columns for part in each.chunks]).to_pylist()
-            ]
-            rows |= {number: cells[at :: len(group)] for at, number in enumerate(group.tolist())}
-        return [rows[number] for number in numbers.tolist()]
+        sizes = self.sizes[numbers]
+        if not len(numbers):
+            return []
+        columns = self.columns(numbers, range(sizes.max())[:width])
+        cells = [cell or "" for cell in pa.concat_arrays(list(map(whole, columns))).to_pylist()]
+        return [cells[at :: len(numbers)][:size] for at, size in enumerate(sizes)]
 
     def _parse(
         self, text: Any, width: int, wanted: Sequence[int], misfit: Callable[[Any], str] | None = None
@@ -135,12 +132,11 @@ class _Records:
 
 class Delimited(Grid):
     def __init__(
-        self, path: Path, unpack: Callable[[], bytes], source: Source, place: str, named: Sequence[str]
+        self, path: Path, unpack: Callable[[int], bytes], source: Source, place: str, named: Sequence[str]
     ) -> None:
         super().__init__(path.name, place, path)
         self._unpack, self._source = unpack, source
-        self._data: bytes | None = self._text()
-        start = _start_of(self._data)
+        start = self._first_lines()
         if re.search(rb"(?im)^@attribute\s", start) and not source.columns:
             raise refuse(place, f"{self.name} is an ARFF file. Save it as CSV, as Weka can.")
         given = "\t" if source.separator in ("tab", "\\t") else source.separator
@@ -153,8 +149,6 @@ class Delimited(Grid):
             merit = (split[:1] == [True], header.matches, separator != " ", sum(split) - split.count(False))
             trials.append((merit, separator, rows, records, header.row))
         _, self._separator, rows, records, first = max(trials, key=lambda trial: trial[0])
-        separators = _SEPARATORS.get(self._separator, quoted(self._separator))
-        self.notes.append(f"Read as {self._encoding} text, separated by {separators}.")
         self.header_place, self._skipped = f"{self.name}:{records.lines[max(first, 0)] + 1}", records.lines[-1]
         body = [row for row in rows[first + 1 :] if reach(row)]
         if rows:
@@ -165,8 +159,18 @@ class Delimited(Grid):
         self._width = reach(source.columns or (rows[first] if rows else []))
         self._usual_width = median_low(map(len, body)) if body else 0
 
-    def _text(self) -> bytes:
-        data, self._encoding = self.decode(self._unpack(), self._source.encoding)
+    def _first_lines(self) -> bytes:
+        """Enough to find the header by, so that a config's mistakes are told before a large file is read."""
+        size = _SAMPLE_BYTES
+        while len(data := self._unpack(size)) == size and len(data.splitlines()) <= LEAST_SAMPLE_ROWS + 1:
+            size *= 2
+        if is_cut := len(data) == size:
+            # Not within a character.
+            data = data[: next((end for end in range(size, 0, -2) if data[end - 2 : end].isascii()), size)]
+        return b"".join(self._text(data).splitlines(keepends=True)[: -1 if is_cut else None][:SAMPLE_ROWS])
+
+    def _text(self, stored: bytes) -> bytes:
+        data, self._encoding = self.decode(stored, self._source.encoding)
         data = data.removesuffix(b"\x1a")
         if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -199,8 +203,10 @@ class Delimited(Grid):
         return Notation(shown.decimal or ".", groups=shown.decimal == ".")
 
     def read(self, positions: Sequence[int]) -> Iterator[Batch]:
-        records = self._records = _Records(self._data or self._text(), self._separator)
-        width, self._data = max(self._usual_width, self._width, max(positions) + 1), None
+        records = self._records = _Records(self._text(self._unpack(-1)), self._separator)
+        separators = _SEPARATORS.get(self._separator, quoted(self._separator))
+        self.notes.insert(0, f"Read as {self._encoding} text, separated by {separators}.")
+        width = max(self._usual_width, self._width, max(positions) + 1)
         wanted = [*positions, *range(len(self.headings), width)]
         columns = records.regular(self._skipped, width, wanted)
         if columns is None or not all(blank(cells).all() for cells in columns[len(positions) :]):
@@ -244,12 +250,3 @@ class Delimited(Grid):
             )
         count = max(reach(row), min(len(row), self._width))
         return refuse(self.place_of(number), f"this row {fault} (cells: {count}, headings: {self._width}). {remedy}")
-
-
-def _start_of(data: bytes) -> bytes:
-    """Enough lines to find the header by."""
-    end = 0
-    for line in range(SAMPLE_ROWS):
-        if end < len(data) and (end < _SAMPLE_BYTES or line < LEAST_SAMPLE_ROWS):
-            end = data.index(b"\n", end) + 1
-    return data[:end]

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from roc_report.dataset.arrow import Cells, from_values
-from roc_report.dataset.formats.reader import Batch, Reader
+from roc_report.dataset.formats.reader import FIRST_CELLS, Batch, Reader
 from roc_report.dataset.spelling import key, number_name, tidy
 from roc_report.errors import refuse
 
@@ -56,12 +56,15 @@ class Frame(Reader):
         self.headings = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
         self.ordered = {position for position, kind in enumerate(types) if getattr(kind, "ordered", False)}
 
-    def _column(self, position: int) -> Cells:
+    def _start(self, position: int) -> Cells:
+        return self._column(position, FIRST_CELLS)
+
+    def _column(self, position: int, most: int | None = None) -> Cells:
         if self._frame is None:
             return self.columns[position]
         if (level := position - self._frame.shape[1]) < 0:
-            return _cells(self._frame.iloc[:, position])
-        return _cells(self._frame.index.get_level_values(self._levels[level]).to_series())
+            return _cells(self._frame.iloc[:most, position])
+        return _cells(self._frame.index.get_level_values(self._levels[level])[:most].to_series())
 
     def read(self, positions: Sequence[int]) -> Iterator[Batch]:
         yield {position: self._column(position) for position in positions}

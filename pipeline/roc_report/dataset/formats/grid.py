@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from statistics import median_low
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from roc_report.config.source import Source
 from roc_report.dataset.arrow import blank
-from roc_report.dataset.formats.reader import Batch, Reader
+from roc_report.dataset.formats.reader import FIRST_CELLS, Batch, Reader
 from roc_report.dataset.spelling import MISSING, TOTAL, Notation, decimal_mark, is_number, key
 from roc_report.errors import quoted, refuse
 from roc_report.stats.arrays import Flags, Ints
@@ -66,7 +66,9 @@ def find_header(rows: Sequence[Row], named: Sequence[str], columns: Sequence[str
 
     def merit(number: int) -> tuple[int, bool]:
         row = rows[number]
-        spans = 2 * filled[number] > usual_count and reach(row) >= usual_reach
+        # R's write.table gives the row names no heading.
+        lacks_one = len(row) == usual_reach - 1 and any(map(is_number, chain(*rows[number + 1 : number + 2])))
+        spans = 2 * filled[number] > usual_count and (reach(row) >= usual_reach or lacks_one)
         is_detail = row[0].strip().endswith(":") or row[0].startswith("# ")
         return len({cell[1] for cell in found.get(number, ()) if uses[cell] == 1}), spans and not is_detail
 
@@ -104,9 +106,12 @@ class Grid(Reader):
         ):
             finding = "the config's names run down the first column. If each column is a case, set dataset.transpose."
             raise refuse(self.header_place, finding)
-        elif not source.transpose and _is_a_case(keys, self.first_rows):
+        elif not source.transpose and _is_a_case(keys, self.first_rows, bool(wanted and wanted.isdisjoint(keys))):
             finding = "this row looks like a case, not a header. Add a header, or list the names under dataset.columns."
             raise refuse(self.header_place, finding)
+
+    def first_cells(self, position: int) -> list[str]:
+        return [row[position] for row in self.first_rows[:FIRST_CELLS] if position < len(row)]
 
     def empty_rows(self, candidates: Ints, known: Batch) -> Ints:
         return candidates[[not reach(row) for row in self.rows(candidates)]]
@@ -139,11 +144,10 @@ class Grid(Reader):
                 )
 
 
-def _is_a_case(names: Sequence[str], below: Sequence[Row]) -> bool:
+def _is_a_case(names: Sequence[str], below: Sequence[Row], is_suspect: bool) -> bool:
     """Whether a header has numbers above numbers, and above labels one of those labels. pandas counts from 0."""
-    if not any(map(is_number, names)) or list(filter(None, names)) == list(
-        map(str, range(len(list(filter(None, names)))))
-    ):
+    given = list(filter(None, names))
+    if not (is_suspect or any(map(is_number, given))) or given == list(map(str, range(len(given)))):
         return False
     alike = []
     for name, column in zip(names, zip_longest(*below[:100], fillvalue=""), strict=False):

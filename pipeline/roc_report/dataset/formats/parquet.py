@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from roc_report.dataset.arrow import from_numpy, is_string, texts
-from roc_report.dataset.formats.reader import Batch, Reader, reading
+from roc_report.dataset.arrow import Cells, from_numpy, is_string, texts
+from roc_report.dataset.formats.reader import FIRST_CELLS, Batch, Reader, reading
 from roc_report.errors import quoted, refuse
 
 _CELLS_AT_ONCE = 20_000_000
@@ -66,6 +66,11 @@ class Parquet(Reader):
         step = max(1, _CELLS_AT_ONCE // max(1, sum(metadata.num_rows for metadata in self._metadata)))
         for start in range(0, len(positions), step):
             yield self._read_batch(positions[start : start + step])
+
+    def _start(self, position: int) -> Cells:
+        with pq.ParquetFile(self._files[0], buffer_size=1 << 16, pre_buffer=False) as file:
+            batch = next(file.iter_batches(FIRST_CELLS, columns=[self._names[position]]), None)
+        return batch[0] if batch and batch.num_columns else pa.nulls(0)
 
     def _read_batch(self, positions: Sequence[int]) -> Batch:
         names = [self._names[position] for position in positions]

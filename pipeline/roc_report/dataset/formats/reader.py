@@ -12,13 +12,14 @@ from charset_normalizer import from_bytes
 
 from roc_report.dataset import arrow
 from roc_report.dataset.arrow import Cells
-from roc_report.dataset.spelling import Notation, tidy
+from roc_report.dataset.spelling import Notation, cell_text, tidy
 from roc_report.errors import InputError, quoted, refuse
 from roc_report.stats.arrays import Flags, Ints
 
 Batch = dict[int, Cells]
 """Whole columns by their position in the header."""
 
+FIRST_CELLS = 20
 _ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
@@ -43,6 +44,14 @@ class Reader:
     def read(self, positions: Sequence[int]) -> Iterator[Batch]:
         """These columns with their empty rows, in as many batches as keeps memory low."""
         yield {position: self.columns[position] for position in positions}
+
+    def first_cells(self, position: int) -> list[str]:
+        with reading(self.place, self.name):
+            return list(map(cell_text, self._start(position)[:FIRST_CELLS].to_pylist()))
+
+    def _start(self, position: int) -> Cells:
+        """The column, or where that is quicker only its start."""
+        return next(self.read([position]))[position]
 
     def notation(self) -> Notation:
         return Notation(".")
