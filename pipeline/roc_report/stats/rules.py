@@ -47,7 +47,7 @@ RULES: dict[str, RuleKind] = {
         bound=-1,
     ),
     "top": RuleKind(
-        "most cases called positive without passing a share of {:g}",
+        "flags a share of at most {:g}",
         lambda c, most: (_called(c) <= most) * (1 + _called(c)),
         bound=1,
         ceiling=lambda lower, upper, most: (_called(upper) <= most) * (1 + np.minimum(_called(lower), most)),
