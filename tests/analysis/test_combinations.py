@@ -97,3 +97,21 @@ def test_firths_penalty_does_not_swamp_an_oversampled_class():
     for basis in ("apparent", "validated"):
         expected, found = (getattr(each, basis).calibration.observed_expected.value for each in (plain, firth))
         assert found == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize("method", ["median", "regression"])
+def test_a_column_that_is_a_category_and_a_number_is_filled_as_both(method):
+    data = table().assign(grade=lambda rows: (1.0 + rows.index % 3).where(rows.index % 7 > 0))
+    results = run(data, {"logistic": [{"log": "grade"}, {"category": "grade"}, "a"], "impute": method})
+    assert (results.models[0].validated.n, results.models[0].validated.auc.value > 0.7) == (120, True)
+    assert any("with the commonest level" in notice.text for notice in results.notices)
+
+
+def test_a_small_test_set_of_a_skewed_column_has_not_shifted():
+    def is_shifted(seed, factor):
+        data = table(80).assign(a=np.random.default_rng(seed).lognormal(sigma=2, size=80), part=np.arange(80) >= 65)
+        data.loc[data.part, "a"] *= factor
+        return "shifted" in codes(run(data, {"predictor": "a"}, validation={"split_column": "part", "test": True}))
+
+    assert sum(is_shifted(seed, 1) for seed in range(40)) == 0
+    assert sum(is_shifted(seed, 1000) for seed in range(10)) >= 8

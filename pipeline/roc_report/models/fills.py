@@ -47,7 +47,9 @@ class Fills:
     def learn(cls, learner: Learner, sample: Sample) -> Self:
         counts = {column: _counts(sample, column) for column in learner.spec.columns if column in learner.categories}
         commonest = {column: max(each, key=each.__getitem__) for column, each in counts.items() if each}
-        columns = [column for column in learner.spec.columns if column not in counts]
+        # A category's column may be in a logarithm or a spline too.
+        transformed = {term.columns[0] for term in learner.spec.terms if term.form in ("log", "spline")}
+        columns = [column for column in learner.spec.columns if column not in counts or column in transformed]
         numbers, weight = _numbers(sample, columns), sample.cases.weight
         middles = medians(numbers, weight)
         # A column with no value at all becomes a constant, which a fit drops.

@@ -71,8 +71,9 @@ def divide(config: Config, used: UsedRows) -> Division:
     plan = config.validation if isinstance(config.validation, ValidationPlan) else None
     tested = _test_set(plan, sampled, config, notices) if plan else None
     parts = {"training rows": tested.training, "test cases": tested.test} if tested else {"cases": sampled}
-    known = [uncensored(part, config.follow_up, rows) for rows, part in parts.items()]
-    follow_up, cautions = follow_up_record(config, list(zip(parts.values(), known, strict=True)))
+    pairs = {rows: (part, uncensored(part, config.follow_up, rows)) for rows, part in parts.items()}
+    follow_up, cautions = follow_up_record(config, pairs)
+    known = [part for _, part in pairs.values()]
     mean = known[0].cases.weight_sum / known[0].cases.n
     training, *test = (normalized(part, mean) for part in known)
     schemes: list[Scheme] = [replace(tested, training=training, test=test[0])] if tested else []

@@ -21,6 +21,7 @@ from roc_report.validation.predictions import Grouping, Predictions, members
 
 SERIOUS_LOSS = 0.1
 SERIOUSLY_FILLED = 0.2
+FILLED_BY = {"median": "by the median", "regression": "by regression"}
 LARGE_FALL = 0.1
 """Of an AUC, or of a subgroup's sensitivity or specificity."""
 
@@ -60,9 +61,13 @@ def _imputed(seen: Evidence) -> Iterator[Doubt]:
     if not (model.imputation and (filled := Counter(model.imputation.filled))):
         return
     total, counts = filled.total(), listed((f"{column} {count:,}" for column, count in filled.most_common()), str)
+    ways = {
+        "with the commonest level" if column in seen.learner.categories else FILLED_BY[model.imputation.method]
+        for column in filled
+    }
     text = (
         f"fills in {total:,} missing value{'s' * (total > 1)} among {cases:,} cases ({counts}), "
-        f"by {'the median' if model.imputation.method == 'median' else 'regression'} in each training set."
+        f"{' or '.join(sorted(ways))} in each training set."
     )
     if model.fit and any(each.se for each in model.fit.coefficients):
         text += " Its coefficients’ intervals take them as measured."

@@ -40,10 +40,12 @@ def profile_numbers(column: str, division: Division, is_drawn: bool) -> Profile:
     if division.test is None:
         return Profile(summary, drawing)
     (training, first), (test, second) = tabulated("Training", division.training), tabulated("Test", division.test)
-    is_enough = min(part.positive.n + part.negative.n for part in (first, second)) >= FEWEST_FOR_SHIFT
-    return Profile(
-        replace(summary, parts=[first, second]), drawing, _shift(column, training, test) if is_enough else ()
-    )
+    sizes = [
+        min(part.positive.n + part.negative.n, sample.cases.unit_count, sum(sample.cases.effective_sizes))
+        for part, sample in ((first, division.training), (second, division.test))
+    ]
+    notices = _shift(column, training, test, sizes) if min(sizes) >= FEWEST_FOR_SHIFT else []
+    return Profile(replace(summary, parts=[first, second]), drawing, notices)
 
 
 def profile_labels(column: str, division: Division, order: list[str] | None) -> Profile:
@@ -95,15 +97,26 @@ def _summary(
     return ClassSummary(n, total - n, mean, sd, q1, median, q3)
 
 
-def _shift(column: str, training: ScoreTable, test: ScoreTable) -> list[Notice]:
+def _middle(table: ScoreTable, share: float) -> Floats:
+    return table.quantiles(table.fn + table.tn, [(1 - share) / 2, (1 + share) / 2])
+
+
+def _share_outside(table: ScoreTable, ends: Floats) -> float:
+    below = table.fn + table.tn
+    return float(1 - (below[table.position(ends[1])] - below[table.position(ends[0], inclusive=True)]) / below[-1])
+
+
+def _shift(column: str, training: ScoreTable, test: ScoreTable, sizes: list[int]) -> list[Notice]:
     """Far more than another mix of cases would explain: the bulk lies elsewhere, or has another scale."""
-    before, after = training.fn + training.tn, test.fn + test.tn
-    low, high = training.quantiles(before, [0.025, 0.975])
-    inside = (after[test.position(high)] - after[test.position(low, inclusive=True)]) / after[-1]
-    spreads = [np.ptp(table.quantiles(below, [0.1, 0.9])) for table, below in ((training, before), (test, after))]
-    if inside < 0.6:
-        finding = f"{1 - inside:.0%} of its test values lie outside the range of the middle 95% of its training values"
-    elif min(spreads) > 0 and not 0.2 < (ratio := spreads[1] / spreads[0]) < 5:
+    # Three standard errors of a difference in shares, at the most. Small skewed samples differ widely by chance.
+    chance = 1.5 * math.sqrt(sum(1 / size for size in sizes))
+    outside = _share_outside(test, _middle(training, 0.95))
+    before, after = _middle(training, 0.8), _middle(test, 0.8)
+    beyond_the_narrower = max(_share_outside(test, before), _share_outside(training, after))
+    ratio = np.ptp(after) / np.ptp(before) if np.ptp(before) and np.ptp(after) else 1
+    if outside > max(0.4, 0.05 + chance):
+        finding = f"{outside:.0%} of its test values lie outside the range of the middle 95% of its training values"
+    elif not 0.2 < ratio < 5 and beyond_the_narrower > 0.2 + chance:
         finding = f"its test values are {ratio:.2g} times as spread out as its training values"
     else:
         return []

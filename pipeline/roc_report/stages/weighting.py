@@ -99,31 +99,22 @@ class Censoring(NamedTuple):
 
 
 def follow_up_record(
-    config: Config, parts: list[tuple[Sample, Sample]]
+    config: Config, parts: dict[str, tuple[Sample, Sample]]
 ) -> tuple[study.FollowUp | None, list[study.Notice]]:
-    """`parts` are the training rows and the test set, each with and without the censored."""
+    """`parts` are the training rows and the test set by name, each with and without the censored."""
     if (plan := config.follow_up) is None:
         return None, []
-    censored = sum(before.cases.n - after.cases.n for before, after in parts)
-    weights = [
-        after.cases.weight_sums[0] / before.cases.total(before.numbers(plan.time) > plan.horizon)
-        for before, after in parts
+    censored = sum(before.cases.n - after.cases.n for before, after in parts.values())
+    followed = {rows: after.cases.negatives for rows, (_, after) in parts.items()}
+    weights = {
+        rows: after.cases.weight_sums[0] / before.cases.total(before.numbers(plan.time) > plan.horizon)
+        for rows, (before, after) in parts.items()
+    }
+    texts = [
+        f"Few of the {rows} are followed beyond {plan.horizon:g}: {followed[rows]:,}, each of which must stand for "
+        f"{weights[rows]:.1f}. The figures lean heavily on them. An earlier horizon would be sounder."
+        for rows in parts
+        if followed[rows] < FEWEST_FOLLOWED or weights[rows] > HEAVIEST_WEIGHT
     ]
-    followed = [after.cases.negatives for _, after in parts]
-    record = study.FollowUp(plan.time, plan.horizon, censored, sum(followed), max(weights))
-    doubts = [
-        (count, weight)
-        for count, weight in zip(followed, weights, strict=True)
-        if count < FEWEST_FOLLOWED or weight > HEAVIEST_WEIGHT
-    ]
-    notices = [
-        study.Notice(
-            "few_followed",
-            None,
-            f"Few cases are followed beyond {plan.horizon:g}: {count:,}, each of which must stand for {weight:.1f}. "
-            "The figures lean heavily on them. An earlier horizon would be sounder.",
-            serious=True,
-        )
-        for count, weight in doubts[-1:]
-    ]
-    return record, notices
+    record = study.FollowUp(plan.time, plan.horizon, censored, sum(followed.values()), max(weights.values()))
+    return record, [study.Notice("few_followed", None, text, serious=True) for text in texts[-1:]]
