@@ -115,3 +115,11 @@ def test_a_small_test_set_of_a_skewed_column_has_not_shifted():
 
     assert sum(is_shifted(seed, 1) for seed in range(40)) == 0
     assert sum(is_shifted(seed, 1000) for seed in range(10)) >= 8
+
+
+def test_only_equal_weights_leave_a_fit_its_aic():
+    def aic(data, **settings):
+        return run(data, {"logistic": ["a", "b"]}, validation="none", **settings).models[0].fit.aic
+
+    assert aic(table().assign(w=3), weight="w") == pytest.approx(aic(table()))
+    assert aic(table().assign(w=np.arange(120) % 2 + 1), weight="w") is None

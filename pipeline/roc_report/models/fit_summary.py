@@ -32,6 +32,7 @@ def summarize(model: LogisticFit, table: ScoreTable, firth_folds: int, confidenc
     contrasts = solved.basis.to_raw.copy()
     contrasts[0] -= model.centers[kept[1:]] @ contrasts[1:]
     coefficients = [_coefficient(model, solved, *each, confidence) for each in zip(kept, contrasts, strict=True)]
+    has_likelihood = cases.sampling is None or not np.ptp(cases.sampling)
     nagelkerke, mcfadden = pseudo_r2(deviance, table)
     return Fit(
         "firth" if model.is_firth else "maximum_likelihood",
@@ -40,7 +41,7 @@ def summarize(model: LogisticFit, table: ScoreTable, firth_folds: int, confidenc
         cases.n - len(kept),
         null_deviance(table),
         cases.n - 1,
-        deviance + 2 * len(kept),
+        deviance + 2 * len(kept) if has_likelihood else None,
         solved.solution.iterations,
         residual_quartiles(table),
         _dropped(model, solved),

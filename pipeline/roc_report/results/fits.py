@@ -86,6 +86,7 @@ class Fit:
     null_deviance: float
     df_null: int
     aic: float | None
+    """None also with unequal sampling weights, which give no likelihood."""
     iterations: int | None
     deviance_residuals: dict[str, float]
     """min, q1, median, q3, max."""
