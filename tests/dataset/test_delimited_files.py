@@ -171,6 +171,18 @@ def test_a_misspelt_column_is_told_from_the_start_of_the_file(tmp_path, encoding
         table.load(["x"])
 
 
+def test_years_are_headings_beside_one_that_is_a_label_too(tmp_path):
+    text = "2019,2020,case\n" + "1.5,2,case\n2.5,3,control\n" * 3
+    assert read_text(tmp_path, text, ["case"]).header == ["2019", "2020", "case"]
+
+
+def test_the_repeated_key_of_a_join_is_no_column_for_all(tmp_path):
+    table = read_text(tmp_path, "id,y,id,x\n1,a,1,5\n2,b,2,6\n")
+    assert table.header == ["y", "x"]
+    with pytest.raises(InputError, match="share the name"):
+        table.find("ID", "")
+
+
 def test_names_are_matched_loosely_and_the_exact_one_wins(tmp_path):
     (tmp_path / "d.csv").write_text('y ,ab,AB,"CRP\n(mg/L)",radius_mean\na,1,2,3,4\n')
     table = opened(tmp_path / "d.csv")

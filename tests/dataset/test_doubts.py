@@ -69,6 +69,8 @@ def test_an_undeclared_code_is_refused(values, code):
         having(AGE * 50, 999, 999, 999),
         having(CRP.round(), 999),
         AGE % 12 - 1,
+        np.resize([10, 20, 50, 99], N),
+        np.resize([1, 2, 3, 4, 8], N),
         AGE - 24,
         having(MARKER - 2.5, -1),
         having(AGE % 7, 9, 9, 9),
@@ -236,6 +238,7 @@ PASSED_OVER = {
     "a running number with gaps": 5000 + RNG.integers(1, 60, N).cumsum(),
     "a shuffled running number with gaps": np.random.default_rng(3).permutation(np.resize([9, 31, 20], N).cumsum()),
     "numbers behind a year": 20_230_000 + np.random.default_rng(3).choice(90_000, N, replace=False),
+    "seven-digit record numbers": np.random.default_rng(3).integers(1e6, 1e7, 40)[SUBJECT],
     "a series for each class": np.arange(N) + 9000 * Y,
     "a running number for each subject": 700 + SUBJECT,
     "telephone numbers": RNG.integers(2e9, 9e9, 40)[SUBJECT],
@@ -337,6 +340,20 @@ def test_an_external_file_inherits_settings_and_counts_its_own_rows():
         "age is outside keep in the external data": (AGE[:-3] > 78).sum() + 2,
     }
     assert len(study(training, test, external={"keep": {}}, **settings).row) == 2 * N - too_old
+
+
+def test_an_external_file_may_lack_what_all_passes_over():
+    used = study(frame(x=MARKER, name=np.arange(N), age=AGE), frame(x=MARKER + 1), named=False)
+    assert [why_passed_over(used, name) for name in ("x", "name")] == [None, "as identifiers"]
+    with pytest.raises(InputError, match=r'no column "age".*`exclude`'):
+        why_passed_over(used, "age")
+
+
+def test_an_inherited_separator_yields_to_the_files_own(tmp_path):
+    frame(x=MARKER).to_csv(tmp_path / "d.csv", sep=":", index=False)
+    for separator in ":;":
+        frame(x=AGE).to_csv(tmp_path / "e.csv", sep=separator, index=False)
+        assert dataset(tmp_path / "d.csv", tmp_path / "e.csv", separator=":").numbers("x")[N:].tolist() == AGE.tolist()
 
 
 def test_the_training_data_are_no_test_set(tmp_path):

@@ -86,7 +86,10 @@ class Dataset:
                 self.require(name, where)
             return expression.name
         names = list(self.required.get(column) or [None] * len(self.tables))
-        for index in range(len(names)) if only is None else only:
+        if only is None:
+            # The test set may lack a column that `all` will pass over.
+            only = [at for at, table in enumerate(self.tables) if not at or self.is_named(column) or table.has(column)]
+        for index in only:
             names[index] = name = self.tables[index].find(column, place)
             self.tables[index].keep_apart(name, levels or ())
         self.required[column] = names

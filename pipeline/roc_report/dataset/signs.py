@@ -45,10 +45,12 @@ def _is_stray(code: float, beyond: Floats, others: Floats, sign: int) -> bool:
         is_skewed = np.median(others) - others[0] > 4 * (high - np.median(others))
         is_apart = gap > tail * (2.5 if gap < 5 else 1.5) or tail > 30 or (is_fine and is_skewed)
         return bool(code in (1, 9) and len(others) >= 20 and is_apart)
+    if code < 10 and is_fine:
+        return bool(gap >= 5 and (times >= 3 or code == 9))
     if code < 10:
-        return bool(gap >= 5 and (times >= 3 or code == 9) if is_fine else gap >= 4 and times >= 3 and is_scale)
+        return bool(is_scale and times >= 3 and gap >= (4 if code == 9 else 5))
     if times >= 3:
-        return bool(code > 1.5 * high)
+        return bool(code > high * (1.5 if len(steps) >= 9 else 2))
     # A skewed count's largest value can be anything, so a lone one must stand out on a log scale too.
     stands_out = is_fine or times == 2 or code / high > high / np.median(others[others > 0])
     return bool(code > 2 * high and stands_out and (code > 100 or code == 99 or sign < 0))
@@ -73,7 +75,8 @@ def is_serial(values: Floats) -> bool:
     if len(gaps) >= 30 and gaps.std() / gaps.mean() < 1 - 2.5 / np.sqrt(len(gaps)) - ties / 10:
         return True
     # Telephone and account numbers are long and all of one length, or share their first digits.
-    if (low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}")) or low > max(2e5, 20 * (high - low)):
+    is_long = low >= 1e8 or (low >= 1e5 and high > 6 * low and len(unique) >= 30)
+    if (is_long and len(f"{low:.0f}") == len(f"{high:.0f}")) or low > max(2e5, 20 * (high - low)):
         return True
     # A file sorted by a measurement has wide steps at its ends, and seldom starts far from zero.
     is_sorted = (steps > 0).all() or (steps < 0).all()

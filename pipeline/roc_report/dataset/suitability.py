@@ -23,6 +23,8 @@ def why_passed_over(used: UsedRows, column: str, numbers_only: bool = False) -> 
     if doubt := first_doubt(x, "swept text" if is_text else "swept numbers", used):
         return doubt[1]
     try:
+        for table, origin in zip(used.data.tables[1:], used.data.origins[1:], strict=True):
+            table.find(column, origin.place())
         if not is_text:
             used.data.numbers(column)
         elif (holders := used.holders(x.labels)).min() < 2 and not (x.is_coded or used.data.is_named(column)):

@@ -25,9 +25,10 @@ class Table:
         for position, heading in enumerate(reader.headings):
             if heading is not None:
                 self._positions[tidy(heading) or f"unnamed column {position + 1}"].append(position)
-        self.header = list(self._positions)
+        # A join repeats its key, which must not stop `all`.
+        self.header = [name for name, at in self._positions.items() if len(at) == 1 or not names_an_identifier(name)]
         self._spellings: dict[str, list[str]] = defaultdict(list)
-        for name in self.header:
+        for name in self._positions:
             self._spellings[key(name)].append(name)
         self._columns: dict[str, Column] = {}
         self._apart: dict[str, set[str]] = {}

@@ -140,8 +140,10 @@ class Delimited(Grid):
         if re.search(rb"(?im)^@attribute\s", start) and not source.columns:
             raise refuse(place, f"{self.name} is an ARFF file. Save it as CSV, as Weka can.")
         given = "\t" if source.separator in ("tab", "\\t") else source.separator
+        # One that is only inherited yields to this file's own.
+        usual = [] if given and "separator" in source.model_fields_set else list(_SEPARATORS)
         trials = []
-        for separator in given or [mark for mark in _SEPARATORS if mark.encode() in start] or ",":
+        for separator in [*(given or ""), *(mark for mark in usual if mark.encode() in start)] or ",":
             records = _Records(start, separator)
             rows = records.rows(records.divide())
             header = find_header(rows, named, source.columns)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from statistics import median_low
 from typing import NamedTuple
 
@@ -145,9 +145,13 @@ class Grid(Reader):
 
 
 def _is_a_case(names: Sequence[str], below: Sequence[Row], is_suspect: bool) -> bool:
-    """Whether a header has numbers above numbers, and above labels one of those labels. pandas counts from 0."""
-    given = list(filter(None, names))
-    if not (is_suspect or any(map(is_number, given))) or given == list(map(str, range(len(given)))):
+    """Whether a header has numbers above numbers, and above labels one of those labels."""
+    numbers = list(filter(is_number, names))
+    # Years count up, and so do the headings that pandas makes.
+    counts_up = all(number.isdecimal() and len(number) < 9 for number in numbers) and all(
+        int(a) + 1 == int(b) for a, b in pairwise(numbers)
+    )
+    if not (is_suspect or numbers) or (counts_up and len(numbers) >= 2 + is_suspect):
         return False
     alike = []
     for name, column in zip(names, zip_longest(*below[:100], fillvalue=""), strict=False):
