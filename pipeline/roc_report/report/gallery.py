@@ -12,7 +12,7 @@ from roc_report.report import charts
 from roc_report.report.charts import explorer, fits
 from roc_report.report.charts.layers import Chart
 from roc_report.report.labels import distinct, file_stem
-from roc_report.report.outline import MOST_DRAWN, Outline, auc_basis, main_cutoff
+from roc_report.report.outline import MOST_DRAWN, Outline, main_cutoff
 from roc_report.report.renderer import ChartRenderer
 from roc_report.results.models import Model
 from roc_report.stages.analysis import Analysis
@@ -74,7 +74,7 @@ class Gallery:
         found, column = self._analysis.models[model.name].distribution, self._analysis.predictors.get(model.score)
         # A marker's scores are its column, whose chart the page may have already.
         spread = self._placed.get(("predictor", model.score))
-        is_marker = model.columns == [model.score] and not auc_basis(model)
+        is_marker = model.columns == [model.score] and model.counted is model.apparent
         if spread and column and is_marker and not (column.bars or found.bars):
             found = column
         else:

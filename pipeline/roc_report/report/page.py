@@ -1,5 +1,6 @@
 """An analysis as one HTML page."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -21,6 +22,7 @@ from roc_report.report.renderer import ChartRenderer
 from roc_report.stages.analysis import Analysis
 
 MOST_BYTES = 3_000_000
+P_VALUE = re.compile(r"\bp (?:=|&lt;|&gt;) \d\.\d+\)?[.,]?")
 THINNINGS = (1, 2, 4, 6)
 
 
@@ -48,7 +50,8 @@ SENTENCES = by_name(
 
 
 def _typeset(text: str) -> Markup:
-    return Markup(wording.NAME.sub(r"<bdi>\1</bdi>", str(escape(text))))
+    whole = P_VALUE.sub(r'<span class="whole">\g<0></span>', str(escape(text)))
+    return Markup(wording.NAME.sub(r"<bdi>\1</bdi>", whole))
 
 
 def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None) -> dict[str, object]:

@@ -16,7 +16,7 @@ from roc_report.stats.estimate import Estimate
 
 MOST_ROWS = 30
 MOST_PAIRS = 15
-WIDEST_RATIO = 1000
+WIDEST_RATIO = 10_000
 
 
 class Entry(NamedTuple):

@@ -61,7 +61,7 @@ def bars_below(model: Model, found: Distribution, threshold: float) -> int:
 def _cases(model: Model, figures: Figures) -> str:
     """To open a subtitle. In place of the scores that a model has learnt by heart, held-out ones are drawn."""
     basis = "held-out" if model.traits.flexible and figures is model.apparent else figures.basis
-    return f"{basis.capitalize()} scores. " * bool(auc_basis(model))
+    return f"{basis.capitalize()} figures. " * bool(auc_basis(model))
 
 
 def predictor(outline: Outline, analysis: Analysis, predictor: str) -> Chart:
@@ -76,7 +76,7 @@ def scores(outline: Outline, analysis: Analysis, model: Model) -> Chart:
             line = frame(rows(value=names[below])).mark_rule(color=INK).encode(down("value", names, bandPosition=0))
     elif cutoff.threshold is not None and found.axis.low <= cutoff.threshold <= found.axis.high:
         line = guide(Pen(INK), x=cutoff.threshold)
-    remark = _cases(model, model.counted) + f"Line: {short_call(model, cutoff.call)}" * (line is not None)
+    remark = _cases(model, model.counted) + f"Cutoff: {short_call(model, cutoff.call)}" * (line is not None)
     chart = _by_class(outline, found, model.score, f"{model.name}: scores by class", remark)
     chart.layer += [] if line is None else [line]
     return chart
@@ -102,7 +102,7 @@ def sweep(outline: Outline, analysis: Analysis, model: Model) -> Chart:
     remark = _cases(model, model.apparent)
     if cutoff.threshold is not None and found.axis.low <= cutoff.threshold <= found.axis.high:
         layers.append(guide(Pen(INK), x=cutoff.threshold))
-        remark += f"Line: {short_call(model, cutoff.call)}"
+        remark += f"Cutoff: {short_call(model, cutoff.call)}"
     return titled(f"{model.name}: rates at each cutoff", layers, remark, height=180, width=275)
 
 

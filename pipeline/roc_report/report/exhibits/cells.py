@@ -90,7 +90,7 @@ def unbroken(call: str) -> str:
 
 
 def rule(cutoff: Cutoff) -> Cell:
-    return Cell(cutoff.call, cutoff.label, order=cutoff.threshold)
+    return Cell(unbroken(cutoff.call), cutoff.label, order=cutoff.threshold)
 
 
 def swatch(pen: Pen) -> Markup:
@@ -152,7 +152,7 @@ class Table:
     def _cell(self, tag: str, cell: Cell, column: Column) -> str:
         attributes = ' scope="row"' if tag == "th" else ""
         if self.stacked and tag == "td":
-            attributes += f' data-label="{escape(", ".join(column.lines))}"'
+            attributes += f' data-label="{"&#10;".join(map(escape, column.lines))}"'
         order = "" if cell.order is None else format(cell.order, ".12g")
         if cell.numeric or order:
             attributes += f' data-{"n" if cell.numeric else "order"}="{order}"'

@@ -77,7 +77,7 @@ def more_information(outline: Outline) -> str:
     text = f"The leading model{uses} calls {wrong} of the cases wrongly{labeled(model)}."
     if gains:
         larger, smaller = min(gains, key=lambda names: [outline.results.ranking.index(name) for name in names])
-        text += f" Adding terms has helped here: {marked(larger)} fits better than {marked(smaller)}."
+        text += f" Adding terms has helped here: the data support {marked(larger)} over {marked(smaller)}."
     return text
 
 

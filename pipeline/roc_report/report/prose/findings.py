@@ -109,11 +109,14 @@ def comparison(outline: Outline) -> str:
     if len(tested) > 1 and not all(pair.approximate for pair in tested):
         supported = sum(pair.better is not None for pair in tested)
         share = "none" if not supported else "each" if supported == len(tested) else f"{supported:,}"
-        parts.append(f"The data support one model over the other in {share} of the {len(tested):,} pairs tested.")
+        by_fit = sum(bool(pair.better and pair.leading_ratio) for pair in tested)
+        how = f"; in {by_fit:,}, that rests on the {outline.nested_test} of added terms" * (by_fit > 0)
+        parts.append(f"The data support one model over the other in {share} of the {len(tested):,} pairs tested{how}.")
     if results.overall_test:
         rough = any(pair.approximate for pair in results.comparisons)
         name = "An approximate test" if rough else "A joint test"
-        parts.append(f"{name} of whether the AUCs differ at all gives {chi_square(results.overall_test)}.")
+        shared = ", on the cases that all the models have," * bool(results.ranked_on)
+        parts.append(f"{name} of whether the AUCs differ at all{shared} gives {chi_square(results.overall_test)}.")
     if tested and any(auc_basis(model) == SELECTED for model in outline.ranked):
         parts.append("These tests make no allowance for the screen that selected the columns.")
     if results.reference:
