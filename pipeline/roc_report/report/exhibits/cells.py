@@ -104,20 +104,20 @@ def swatch(pen: Pen) -> Markup:
 
 class Column(NamedTuple):
     heading: Heading
+    title: str
+    below: str
     numeric: bool
     basis: str
-    lines: list[str]
-    """Of its heading, less the intervals' level."""
     level: str
+    """Of its intervals."""
 
 
 def _column(heading: Heading, rows: list[Row], ci: str) -> Column:
     cells = [cell for row in rows if isinstance(cell := row.get(heading), Cell)]
     bases = {cell.basis for cell in cells if cell.order is not None}
-    basis = bases.pop() if len(bases) == 1 else ""
     title, below = (heading, "") if isinstance(heading, str) else heading
-    level = ci * (not below and any(cell.interval for cell in cells))
-    return Column(heading, any(cell.numeric for cell in cells), basis, [title, *filter(None, (basis, below))], level)
+    numeric, level = any(cell.numeric for cell in cells), ci * (not below and any(cell.interval for cell in cells))
+    return Column(heading, title, below, numeric, bases.pop() if len(bases) == 1 else "", level)
 
 
 class Table:
@@ -152,7 +152,8 @@ class Table:
     def _cell(self, tag: str, cell: Cell, column: Column) -> str:
         attributes = ' scope="row"' if tag == "th" else ""
         if self.stacked and tag == "td":
-            attributes += f' data-label="{"&#10;".join(map(escape, column.lines))}"'
+            attributes += f' data-label="{escape(", ".join(filter(None, (column.title, column.below))))}"'
+            attributes += f' data-basis="{escape(column.basis)}"' * bool(column.basis)
         order = "" if cell.order is None else format(cell.order, ".12g")
         if cell.numeric or order:
             attributes += f' data-{"n" if cell.numeric else "order"}="{order}"'
@@ -177,5 +178,5 @@ def _below(*lines: str) -> str:
 
 
 def _heading(column: Column) -> str:
-    title, *below = column.lines
-    return f'<th scope="col"{" data-n" * column.numeric}>{escape(title)}{_below(*below, column.level)}</th>'
+    below = _below(column.basis, column.below, column.level)
+    return f'<th scope="col"{" data-n" * column.numeric}>{escape(column.title)}{below}</th>'
