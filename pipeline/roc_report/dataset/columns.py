@@ -55,7 +55,8 @@ class Column:
             self._plain, values.flags.writeable = values, False
             # The text takes much memory, and only labels need it. Measurements with many values will not be labels.
             as_typed = rules.exact or rules.apart or rules.names_subjects or largest >= EXACT_INTEGERS
-            if not as_typed and np.count_nonzero(np.diff(np.sort(values[:200])) > 0) >= limits.CATEGORY_LEVELS:
+            start = np.sort(values[:200])
+            if not as_typed and np.count_nonzero(start[1:] > start[:-1]) >= limits.CATEGORY_LEVELS:
                 self.cells, self.rules = arrow.from_numpy(values), rules._replace(notation=POINT)
 
     @cached_property
@@ -108,7 +109,7 @@ class Column:
 
     @cached_property
     def has_fractions(self) -> bool:
-        return any((part > np.floor(part)).any() for part in (self.values[:100], self.values))
+        return bool(float(self.values[0]) % 1 > 0 or (self.values > np.floor(self.values)).any())
 
     @cached_property
     def labels(self) -> Labels:

@@ -180,11 +180,12 @@ DOUBTS: list[tuple[Use, Test, str]] = [
     ("swept text", _personal_labels, "since its labels belong to single subjects"),
 ]
 """The first entry that applies is told."""
+_BY_USE = {use: [doubt for doubt in DOUBTS if doubt[0] == use] for use, *_ in DOUBTS}
 
 
 def first_doubt(x: "Variable", use: Use, used: Any = None) -> tuple[Flags, str] | None:
-    for its_use, test, finding in DOUBTS:
-        if its_use == use and (rows := test(x, used)) is not False and np.any(rows):
+    for _, test, finding in _BY_USE[use]:
+        if (rows := test(x, used)) is not False and np.any(rows):
             return rows, finding
     return None
 

@@ -90,9 +90,10 @@ def _zipped_table(path: Path, place: str) -> str | None:
 
 
 def _unpacked(path: Path, member: str | None, size: int = -1) -> bytes:
-    with (zipfile.Path(path, member) if member else path).open("rb") as stored:
-        file: Any = stored
-        return bytes((gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file).read(size))
+    stored: Any = zipfile.Path(path, member) if member else path
+    # Twice, since a file that has been looked into is read by way of a copy.
+    with stored.open("rb") as start, stored.open("rb") as file:
+        return bytes((gzip.open(file) if start.read(2) == b"\x1f\x8b" else file).read(size))
 
 
 def _where_to_look(path: Path) -> str:

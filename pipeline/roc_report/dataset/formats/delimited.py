@@ -169,7 +169,8 @@ class Delimited(Grid):
         if is_cut := len(data) == size:
             # Not within a character.
             data = data[: next((end for end in range(size, 0, -2) if data[end - 2 : end].isascii()), size)]
-        return b"".join(self._text(data).splitlines(keepends=True)[: -1 if is_cut else None][:SAMPLE_ROWS])
+        lines = self._text(data).splitlines(keepends=True)[: -1 if is_cut else None]
+        return b"".join(lines[: SAMPLE_ROWS if size == _SAMPLE_BYTES else LEAST_SAMPLE_ROWS])
 
     def _text(self, stored: bytes) -> bytes:
         data, self._encoding = self.decode(stored, self._source.encoding)
