@@ -123,3 +123,20 @@ def test_only_equal_weights_leave_a_fit_its_aic():
 
     assert aic(table().assign(w=3), weight="w") == pytest.approx(aic(table()))
     assert aic(table().assign(w=np.arange(120) % 2 + 1), weight="w") is None
+
+
+def test_a_check_on_a_training_period_names_its_folds():
+    check = {"model": "fit", "metric": "auc", "period": "2024-Q1", "at_least": 0.55}
+    settings = {"time": QUARTERS, "validation": {"test_from": "2024-04-01", "folds": 3}, "checks": [check]}
+    assert "cross-validated AUC" in run(steady(), {"name": "fit", "logistic": "all"}, **settings).checks[0].text
+
+
+def test_a_columns_weak_levels_share_one_caution():
+    data = table(1200, a=2).assign(site=np.resize(["x", "y", "z"], 1200))
+    results = run(
+        data.assign(a=data.a + data.site.map({"x": 1.5, "y": 0, "z": -1.5})), {"predictor": "a"}, subgroups="site"
+    )
+    [text] = [notice.text for notice in results.notices if notice.code == "weak_subgroup"]
+    x, _, z = (group.cutoffs[0].metrics for group in results.models[0].validated.subgroups)
+    assert f"sensitivity of {z['sensitivity'].value:.1%} where site is z" in text
+    assert f"specificity of {x['specificity'].value:.1%} where site is x" in text

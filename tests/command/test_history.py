@@ -168,3 +168,17 @@ def test_nor_does_it_where_the_data_have_changed_harmlessly(after_upgrade):
 
 def test_a_real_fall_on_the_night_of_an_upgrade_does(after_upgrade):
     assert after_upgrade(lambda data: data.assign(s100b=data.s100b[::-1].to_numpy())) is False
+
+
+def test_a_broken_unit_shows_though_a_new_fit_absorbs_it(folder, night, written):
+    study = folder / "study.yaml"
+    study.write_text(study.read_text().replace("predictor: a", "logistic: [a, b]"))
+    sound = table(400)
+    night(0, sound)
+    deployed = roc_report.predict(folder / "reports/study.json", broken := sound.assign(a=sound.a * 100 + 150))
+    before, called = latest(written()), deployed["a + b_call"] == 1
+    night(1, broken)
+    now = latest(written())
+    assert (now["specificity"], now["psi"] > 1) == (pytest.approx(before["specificity"]), True)
+    assert now["at_earlier_cutoff"]["specificity"] == pytest.approx((~called)[broken.y == 0].mean())
+    assert now["at_earlier_cutoff"]["specificity"] < 0.2

@@ -7,7 +7,7 @@ import numpy as np
 from roc_report.models.scales import Scale
 from roc_report.results.figures import Band
 from roc_report.stats.arrays import Floats, Ints
-from roc_report.stats.bands import band_figures, quantile_edges
+from roc_report.stats.bands import band_figures, band_numbers, quantile_edges
 from roc_report.stats.cases import ROUNDING
 from roc_report.stats.table import ScoreTable
 from roc_report.validation.predictions import Predictions
@@ -28,7 +28,7 @@ class Bands(NamedTuple):
         return cls(np.sort(rising), scale, scale.shown(rising).tolist())
 
     def numbers(self, scores: Floats) -> Ints:
-        return self.boundaries.searchsorted(scores, "left" if self.scale.sign > 0 else "right")
+        return band_numbers(scores, self.boundaries, ties_below=self.scale.sign > 0)
 
     def figures(self, predictions: Predictions, confidence: float) -> list[Band]:
         """Pooled percentiles are cut at the shares that the edges give in the fit to all the rows."""

@@ -34,13 +34,14 @@ def _judge(entry: CheckEntry, results: Results, earlier: Sequence[Results]) -> C
     model = results.model(entry.model)
     rule = entry.rule(model.levels) or model.lead.cutoffs[0].rule if entry.figure.source == "cutoff" else None
     part, value = _part(entry, results, model.lead), _value(entry, rule, results)
-    apparent = model.validated is None or (isinstance(part, Period) and part.basis == "apparent")
+    basis = (isinstance(part, Period) and part.basis) or model.lead.basis
+    apparent = model.validated is None or basis == "apparent"
     baseline = _baseline(entry, rule, results, earlier) if entry.limits_change else Baseline(None, "")
     floor, ceiling, required = _limits(entry, baseline)
     passed: bool | None = value is not None and floor <= value <= ceiling
     shown = _shown(value, floor, ceiling)
     doubt = _doubt(entry, results, part, apparent) or (baseline.words if passed and baseline.value is None else "")
-    subject = _subject(entry, rule, part, _basis(entry, rule, model, apparent))
+    subject = _subject(entry, rule, part, _basis(entry, rule, model, basis))
     text = f"The {subject} is {shown}; required: {required}."
     return Check(
         model.name,
@@ -177,12 +178,12 @@ def _shown(value: float | None, floor: float, ceiling: float) -> str:
     return next(text for text in texts if (floor <= float(text) <= ceiling) == (floor <= value <= ceiling))
 
 
-def _basis(entry: CheckEntry, rule: str | None, model: Model, apparent: bool) -> str:
+def _basis(entry: CheckEntry, rule: str | None, model: Model, basis: str) -> str:
     """Folds validate only what was learnt here: a fit, a direction or a cutoff."""
     learnt = model.learns_scores or any(each.chosen and each.rule == rule for each in model.lead.cutoffs)
-    if entry.metric in ("threshold", "psi", "n") or not (learnt or (model.on_test_set and not apparent)):
+    if entry.metric in ("threshold", "psi", "n") or not (learnt or (model.on_test_set and basis == model.lead.basis)):
         return ""
-    return "apparent " if apparent else f"{model.lead.basis} "
+    return f"{basis} "
 
 
 def _subject(entry: CheckEntry, rule: str | None, part: Part | None, basis: str) -> str:

@@ -156,7 +156,9 @@ def _test_set(plan: ValidationPlan, everyone: Sample, config: Config, notices: l
     if plan.test_from and (time := config.time):
         start = typed_date(plan.test_from, data.place("validation", "test_from"))
         in_test = everyone.of(data.dates(time.column, time.format)) >= start
-        return TestSet(*_parts(everyone, in_test), "test_from", str(start), f"whose {time.column} is {start} or later")
+        return TestSet(
+            *_parts(everyone, in_test), "test_from", str(start), f"dated {start} or later (column {time.column})"
+        )
     return None
 
 

@@ -205,7 +205,7 @@ class Measurer:
         scored = predictions.scored.parts(grouping, self.trained.sample if predictions.whole else predictions.sample)
         for code, part in parts.items():
             level, figures = grouping.names[code], self.of_scores(part)
-            cutoffs = self._with_hindsight(self.part_cutoffs(part, len(parts)), scored[code][1])
+            cutoffs = self._with_hindsight(self.part_cutoffs(part, len(parts)), scored[code])
             found.append(
                 Subgroup(
                     f"{grouping.column}={level}",

@@ -22,6 +22,7 @@ from roc_report.validation.predictions import Grouping, Predictions, members
 SERIOUS_LOSS = 0.1
 SERIOUSLY_FILLED = 0.2
 FILLED_BY = {"median": "by the median", "regression": "by regression"}
+MOST_NAMED = 2
 LARGE_FALL = 0.1
 """Of an AUC, or of a subgroup's sensitivity or specificity."""
 
@@ -160,7 +161,8 @@ def _miscalibrated(seen: Evidence) -> Iterator[Doubt]:
         certain := seen.lead.ranking.cases.count((seen.lead.scores == 0) | (seen.lead.scores == 1))
     ):
         text = (
-            f"is exactly 0 or 1 for {certain:,} of the cases. Such a value counts in the Brier score and every "
+            f"gives {certain:,} case{'s' * (certain > 1)} a probability of exactly 0 or 1. "
+            "Such a value counts in the Brier score and every "
             "other figure, but has no log-odds for the calibration intercept and slope."
         )
         yield Doubt("certain_probabilities", text, "calibration", False)
@@ -181,22 +183,31 @@ def _falls_in_test(seen: Evidence) -> Iterator[Doubt]:
 
 
 def _weak_subgroups(seen: Evidence) -> Iterator[Doubt]:
+    """One for each column, with the levels' figures as their table has them."""
+    model = seen.model
+    groups = {(group.column, group.level): group for group in model.lead.subgroups}
+    for grouping in seen.subgroups if groups else ():
+        findings = []
+        for metric, code, others in _shortfalls(seen, grouping):
+            level = grouping.names[code]
+            share = groups[grouping.column, level].cutoffs[model.main_cutoff].metrics[metric].value or 0
+            where = f"where {grouping.column} is {level}"
+            findings.append(f"a {metric} of {share:.1%} {where}, against {others:.0%} at its other levels")
+        if findings:
+            more = [f"{len(findings) - MOST_NAMED:,} more such shortfalls"] * (len(findings) > MOST_NAMED + 1)
+            named = "; and ".join(findings[:MOST_NAMED] + more if more else findings)
+            yield Doubt("weak_subgroup", f"has {named} ({model.lead.basis} calls at the main cutoff).", "subgroups")
+
+
+def _shortfalls(seen: Evidence, grouping: Grouping) -> Iterator[tuple[str, int, float]]:
     """Each level against its column's others, with Bonferroni's allowance for all the looks taken."""
-    model, groups = seen.model, seen.model.lead.subgroups
-    if not groups:
-        return
-    called, alpha = seen.lead.calls[model.main_cutoff], (1 - seen.learner.spec.config.confidence) / (2 * len(groups))
-    for grouping in seen.subgroups:
-        codes, cases = grouping.divide(seen.lead.sample)
-        for metric, own, right in (("sensitivity", cases.positive, called), ("specificity", ~cases.positive, ~called)):
-            rows = own & (codes >= 0)
-            for code, share, others, p in shortfalls(right[rows], codes[rows], cases[rows], LARGE_FALL):
-                if p < alpha:
-                    text = (
-                        f"has a {metric} of {share:.0%} where {grouping.column} is {grouping.names[code]}, against "
-                        f"{others:.0%} at its other levels ({model.lead.basis} calls at the main cutoff)."
-                    )
-                    yield Doubt("weak_subgroup", text, "subgroups")
+    alpha = (1 - seen.learner.spec.config.confidence) / (2 * len(seen.model.lead.subgroups))
+    called, (codes, cases) = seen.lead.calls[seen.model.main_cutoff], grouping.divide(seen.lead.sample)
+    for metric, own, right in (("sensitivity", cases.positive, called), ("specificity", ~cases.positive, ~called)):
+        rows = own & (codes >= 0)
+        for code, _, others, p in shortfalls(right[rows], codes[rows], cases[rows], LARGE_FALL):
+            if p < alpha:
+                yield metric, code, others
 
 
 DOUBTS: list[Callable[[Evidence], Iterator[Doubt]]] = [

@@ -20,7 +20,7 @@ from roc_report.stats.confusion import tally
 from roc_report.stats.estimate import Estimate, Undefined
 from roc_report.stats.measures import measure
 from roc_report.stats.table import ScoreTable, tabulate
-from roc_report.validation.predictions import Grouping, members
+from roc_report.validation.predictions import Grouping
 
 TENTHS = 10
 NO_OUTCOMES = Undefined(reason="its outcomes are not known yet")
@@ -55,24 +55,33 @@ class Periods:
     def codes(self) -> Ints:
         return self.scored.of(self.grouping.codes)
 
+    @cached_property
+    def _places(self) -> Ints:
+        """Counted from 1, so that a row with no date has a place too."""
+        return self.codes.astype(np.intp) + 1
+
+    @cached_property
+    def _reference_rows(self) -> Ints:
+        return np.flatnonzero(self.reference)
+
     def sizes(self, rows: Flags | None = None) -> list[int]:
         """Of each period, among the scored cases."""
         frequency = self.scored.cases.frequency
-        weights = frequency if rows is None else rows if frequency is None else frequency * rows
-        sizes = np.bincount(self.codes + 1, weights, len(self.grouping.names) + 1)[1:]
-        return [round(size) for size in sizes.tolist()]
+        weights = frequency if rows is None or rows.all() else rows if frequency is None else frequency * rows
+        return [round(size) for size in np.bincount(self._places, weights, len(self.grouping.names) + 1)[1:].tolist()]
 
     def reference_table(self, values: Floats) -> ScoreTable | None:
-        rows = self.reference & ~np.isnan(values)
-        return tabulate(values[rows], self.scored.cases[rows])[0] if rows.any() else None
+        rows = self._reference_rows[np.isfinite(values[self._reference_rows])]
+        return tabulate(values[rows], self.scored.cases[rows])[0] if len(rows) else None
 
     def drift(self, band: Ints, counted: Flags | None = None) -> list[float | None]:
         """Each period's population stability index, from each scored row's band."""
-        weight, count = self.scored.cases.weight, int(band.max()) + 1
-        weight = weight if counted is None else self.scored.cases.weighted(counted.astype(np.float64))
-        cells = (self.codes.astype(np.intp) + 1) * count + band
+        cases, count, rows = self.scored.cases, int(band.max()) + 1, self._reference_rows
+        weight = cases.weight if counted is None or counted.all() else cases.weighted(counted.astype(np.float64))
+        cells = self._places * count
+        cells += band
         actual = np.bincount(cells, weight, (len(self.grouping.names) + 1) * count).reshape(-1, count)[1:]
-        expected = np.bincount(band[self.reference], None if weight is None else weight[self.reference], count)
+        expected = np.bincount(band[rows], None if weight is None else weight[rows], count)
         return [psi(expected, each) if each.any() and expected.any() else None for each in actual]
 
     def predictor_drift(self, column: str, is_category: bool) -> list[float | None]:
@@ -84,14 +93,13 @@ class Periods:
         return self.drift(band_numbers(values, np.append(edges, np.inf)))
 
     def timeline(self, everyone: Sample, drifts: dict[str, list[float | None]], confidence: float) -> Timeline:
-        codes, weighted = self.grouping.divide(everyone)
-        rows, sizes, outside, periods = members(codes), self.sizes(), self.sizes(~self.reference), []
+        groups, sizes, outside, periods = self.grouping.groups(everyone), self.sizes(), self.sizes(~self.reference), []
         # The weights account for the censored, so they leave no period incomplete.
         unknown = (
             None if self.grouping.sampling is None else self.sizes(np.isnan(self.scored.of(self.grouping.sampling)))
         )
         for code, name in enumerate(self.grouping.names):
-            cases = weighted[rows.get(code, slice(0, 0))]
+            cases = groups[code].sample.cases if code in groups else everyone.cases[:0]
             periods.append(
                 StudyPeriod(
                     name,

@@ -47,8 +47,9 @@ def follow(analysis: Analysis, last: Results | None) -> tuple[PastRun, list[Noti
             table = as_shown(scores.table, scores.scale)
             past = replace(past, score_shares=_score_shares(model, table))
             if earlier and (earlier.score, earlier.levels) == (model.score, model.levels):
-                drift = _psi(earlier_shares.get(model.name), table)
-                past = replace(past, psi=drift, at_earlier_cutoff=_at_cutoff_of(earlier, model, scores))
+                deployed = scores.as_deployed(earlier, model)
+                drift = _psi(earlier_shares.get(model.name), as_shown(deployed.table, deployed.scale))
+                past = replace(past, psi=drift, at_earlier_cutoff=_at_cutoff_of(earlier, model, deployed))
                 notices += _cutoff_moved(earlier, model, past.at_earlier_cutoff)
         models.append(past)
     return replace(run, models=models), notices

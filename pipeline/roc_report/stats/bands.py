@@ -33,9 +33,12 @@ def quantile_edges(table: ScoreTable, count: int) -> Floats:
     return edges[first[held < below[-1]]]  # type: ignore[no-any-return]
 
 
-def band_numbers(scores: Floats, edges: Floats) -> Ints:
-    """Band i holds edges[i − 1] < score ≤ edges[i]."""
-    return edges.searchsorted(scores)
+def band_numbers(scores: Floats, edges: Floats, ties_below: bool = True) -> Ints:
+    """Band i holds edges[i − 1] < score ≤ edges[i], and NaN is past the last. For so few edges a search is slower."""
+    band = np.full(len(scores), len(edges), np.int8)
+    for edge in edges:
+        band -= scores <= edge if ties_below else scores < edge
+    return band
 
 
 def band_figures(band: Ints, count: int, cases: Cases, confidence: float) -> list[BandFigures]:

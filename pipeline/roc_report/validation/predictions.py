@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +14,12 @@ from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.auc import Areas, mean_of_folds, score_areas
 from roc_report.stats.cases import Cases
 from roc_report.stats.table import ScoreTable, tabulate
+
+
+class Group(NamedTuple):
+    rows: Ints
+    """Of the sample that it is part of."""
+    sample: Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +32,17 @@ class Grouping:
     """For each row of the dataset: its place in `names`, or -1."""
     sampling: Floats | None = None
     """With `follow_up`, for each such row: a case's weight, from its own group's censoring. NaN where none is known."""
+    _groups: WeakKeyDictionary[Sample, dict[int, Group]] = field(default_factory=WeakKeyDictionary, init=False)
+
+    def groups(self, sample: Sample) -> dict[int, Group]:
+        """By code. Models that have the same rows share them."""
+        if sample not in self._groups:
+            codes, cases = self.divide(sample)
+            self._groups[sample] = {
+                code: Group(rows, Sample(sample.data, sample.row[rows], cases[rows]))
+                for code, rows in members(codes).items()
+            }
+        return self._groups[sample]
 
     def divide(self, sample: Sample) -> tuple[Ints, Cases]:
         """Each row's code, and the cases as they are weighted within their groups."""
@@ -54,7 +73,7 @@ class Ranking:
     """Each row's, where the AUC is a mean within folds."""
     share: float = 1.0
     """Of the weight of the cases that those numbers were learnt from."""
-    _parts: "dict[Grouping, dict[int, tuple[Ints, Ranking]]]" = field(default_factory=dict, init=False)
+    _parts: "dict[Grouping, dict[int, Ranking]]" = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, scores: Floats, cases: Cases, degrees: int = 0, fold: Ints | None = None) -> "Ranking":
@@ -62,15 +81,14 @@ class Ranking:
 
     def within(self, rows: Ints, cases: Cases) -> "Ranking":
         """`cases` are those of the rows."""
-        table, level = tabulate(self.level[rows], cases)
+        table, level = tabulate(self.level.take(rows), cases)
         table = replace(table, scores=self.table.scores[table.scores.astype(int)])
         return Ranking(table, level, cases, self.degrees, share=cases.weight_sum / self.cases.weight_sum)
 
-    def parts(self, grouping: Grouping, sample: Sample) -> "dict[int, tuple[Ints, Ranking]]":
+    def parts(self, grouping: Grouping, sample: Sample) -> "dict[int, Ranking]":
         if grouping not in self._parts:
-            codes, cases = grouping.divide(sample)
-            groups = members(codes).items()
-            self._parts[grouping] = {code: (rows, self.within(rows, cases[rows])) for code, rows in groups}
+            groups = grouping.groups(sample).items()
+            self._parts[grouping] = {code: self.within(rows, own.cases) for code, (rows, own) in groups}
         return self._parts[grouping]
 
     @cached_property
@@ -108,13 +126,10 @@ class Predictions:
         return self.whole or self.ranking
 
     def parts(self, grouping: Grouping) -> "dict[int, Predictions]":
+        rankings = self.ranking.parts(grouping, self.sample)
         return {
             code: Predictions(
-                Sample(self.sample.data, self.sample.row[rows], ranking.cases),
-                self.scores[rows],
-                ranking,
-                [called[rows] for called in self.calls],
-                self.basis,
+                own, self.scores.take(rows), rankings[code], [each.take(rows) for each in self.calls], self.basis
             )
-            for code, (rows, ranking) in self.ranking.parts(grouping, self.sample).items()
+            for code, (rows, own) in grouping.groups(self.sample).items()
         }
