@@ -9,7 +9,8 @@ from sklearn import metrics
 from statsmodels.stats.contingency_tables import Table2x2, mcnemar
 from statsmodels.stats.inter_rater import cohens_kappa
 
-from roc_report.stats.confusion import Confusion, Tally
+from roc_report.stats.cases import Cases
+from roc_report.stats.confusion import Confusion, Tally, tally
 from roc_report.stats.measures import at_prevalence, measure
 from roc_report.stats.metrics import METRICS
 
@@ -66,3 +67,11 @@ def test_predictive_values_at_the_samples_own_prevalence_are_its_own():
     for name, moved in at_prevalence(found, 0.25).items():
         assert moved.value == pytest.approx(found[name].value)
         assert moved.low < moved.value < moved.high
+
+
+def test_a_perfect_weighted_matrix_has_no_interval_for_its_correlation():
+    rng, positive = np.random.default_rng(0), np.arange(6) < 3
+    for _ in range(300):
+        sampling = rng.lognormal(size=6)
+        counted = tally(positive, Cases(positive, sampling * rng.integers(1, 4, 6), None, sampling))
+        assert measure(counted, 0.95, ["mcc"])["mcc"].low is None

@@ -45,9 +45,10 @@ def _delta_method(formula: Formula, forward: Any = lambda x: x, back: Any = lamb
     """A Wald interval on a transformed scale. On the log scale it is the usual log method for ratios."""
 
     def interval(confusion: Confusion, confidence: float) -> tuple[float, float]:
-        center = forward(formula(confusion))
+        center = forward(value := formula(confusion))
         variance = gradient(lambda c: forward(formula(c)), confusion) ** 2 @ confusion.cells
-        if not (np.isfinite(center) and variance > 1e-28):
+        # With weights, a perfect matrix may miss the end of its scale by rounding alone.
+        if not (np.isfinite(forward(np.round(value, 14))) and variance > 1e-28):
             return np.nan, np.nan
         margin = distributions.normal_limit(confidence) * np.sqrt(variance)
         return back(center - margin), back(center + margin)
