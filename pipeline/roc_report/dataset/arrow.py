@@ -112,5 +112,5 @@ def blank(cells: Cells) -> Flags:
         by_level = np.append(blank(encoded.dictionary), True)
         return np.asarray(by_level[to_numpy(encoded.indices, np.int32, -1)])
     if is_string(cells.type):
-        return (to_numpy(pc.binary_length(cells), np.int32) == 0) | flags(pc.utf8_is_space(cells))
+        return ~flags(pc.binary_length(cells).cast(pa.bool_())) | flags(pc.utf8_is_space(cells))
     return flags(cells.is_null(nan_is_null=True))
