@@ -126,7 +126,7 @@ def test_large_coefficients_are_not_separation():
 
 def test_separation_in_one_fold_gets_firths_fit_there():
     data = table(40, a=9)
-    data.loc[0, "a"] = -9
+    data.loc[0, "a"] = -8.5
     results = run(data, {"logistic": ["a"]}, validation={"folds": 10, "repeats": 3})
     assert (results.models[0].fit.method, results.models[0].fit.firth_folds) == ("maximum_likelihood", 3)
     assert "separation" in codes(results)

@@ -48,9 +48,10 @@ def plan(file: ConfigFile, frame: Any) -> Plan:
         planned = _plan(file, frame, problems)
         if not problems.found:
             return planned
-        # Misspelt labels belong in the same list of mistakes.
-        planned.data.require(config.outcome, file.place("outcome"))
-        Classes.of(planned.data, outcome_of(config))
+        # Misspelt labels belong in the same list of mistakes, where reading them keeps no one waiting.
+        if not planned.data.is_large:
+            planned.data.require(config.outcome, file.place("outcome"))
+            Classes.of(planned.data, outcome_of(config))
     raise InputError(*problems.found)
 
 
