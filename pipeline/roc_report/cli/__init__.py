@@ -21,7 +21,7 @@ def _spelt_out(error: UnicodeError) -> tuple[str, int]:
 
 def main() -> None:
     # A run makes few cycles, and imports make many objects: frequent collection only costs time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     # Once glibc has taken back so large a block, it keeps smaller ones for reuse in place of asking for fresh pages.
     bytes(32_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -12,6 +12,7 @@ from roc_report.models.sample import Columns, Sample
 from roc_report.models.scales import Scale
 from roc_report.stats.arrays import Flags, Floats
 from roc_report.stats.column_areas import ColumnAreas
+from roc_report.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,10 @@ class Pick(Fitted):
 class BestColumn(Learner):
     traits = Predictor.traits
 
-    def __init__(self, members: Sequence[Predictor], training: Sample) -> None:
+    def __init__(self, members: Sequence[Predictor], training: Sample, workers: Workers) -> None:
         super().__init__(members[0].spec, members[0].used)
         self.members = members
-        self.areas = ColumnAreas([member.as_stated.score(training) for member in members], training.cases)
+        self.areas = ColumnAreas([member.as_stated.score(training) for member in members], training.cases, workers.map)
 
     @property
     def cutoffs(self) -> tuple[CutoffSpec, ...]:

@@ -1,5 +1,6 @@
 """The stages in reading order: screens, models, predictors, comparisons."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,7 @@ from roc_report.stages.screening import FEATURED, screen
 from roc_report.workers import Progress, Workers
 
 MOST_DRAWN = 24
+MOST_ROWS_BESIDE_A_FIT = 4_000_000
 
 
 def run_stages(prepared: Prepared, progress: Progress, with_scores: bool = False) -> Analysis:
@@ -45,7 +47,7 @@ def _run(prepared: Prepared, workers: Workers, with_scores: bool) -> Analysis:
     models = screened | {
         one.model.name: replace(one.model, screen=screened.get(one.model.name, one.model).screen) for one in evaluated
     }
-    profiles = workers.map(lambda job: job(), _profile_jobs(evaluated, division), "Describing the predictors")
+    profiles = workers.map(operator.call, _profile_jobs(evaluated, division), "Describing the predictors")
     workers.progress("Comparing the models", 0, 1)
     compared = compare(evaluated, pairing, division.schemes[0], config.confidence, workers)
     ranking, ranked_on = rank_models([one.model for one in evaluated], compared.comparisons, pairing.reference)
@@ -90,7 +92,10 @@ def _evaluate_all(
 
     queue = sorted(learners, key=lambda learner: not learner.traits.fitted)
     jobs: list[Callable[[], Any]] = [*(partial(judge, learner) for learner in queue), partial(provenance, prepared)]
-    *finished, origin = workers.map(lambda job: job(), jobs, "Judging the models")
+    # In very large data a fit's design matrix leaves no room for another model beside it.
+    alone = sum(learner.traits.fitted for learner in queue) * (len(prepared.division.everyone) > MOST_ROWS_BESIDE_A_FIT)
+    first = replace(workers, threads=1).map(operator.call, jobs[:alone], "Fitting the models")
+    *finished, origin = first + workers.map(operator.call, jobs[alone:], "Judging the models")
     return sorted(finished, key=lambda one: learners.index(one.learner)), origin
 
 

@@ -1,6 +1,6 @@
 """The best of many columns by AUC, in each of many training sets, from one sort of each column."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -16,14 +16,14 @@ def _doubled_wins(tables: ScoreTable) -> Floats:
 class ColumnAreas:
     """The pairs won without some rows are all the pairs won, less those rows' own, plus the pairs among them."""
 
-    def __init__(self, columns: Sequence[Floats], cases: Cases) -> None:
+    def __init__(self, columns: Sequence[Floats], cases: Cases, each: Callable[..., Iterable[None]] = map) -> None:
+        """`each` maps work over batches of columns, perhaps on several threads."""
         self.cases, self.columns = cases, columns
         self.wins = np.empty((len(columns), len(cases)))
         self.known = np.empty(self.wins.shape, dtype=bool)
         self.sizes = np.empty((2, len(columns)))
         step = max((1 << 16) // len(cases), 1)
-        for start in range(0, len(columns), step):
-            self._rank(slice(start, start + step))
+        list(each(self._rank, [slice(start, start + step) for start in range(0, len(columns), step)]))
         self.won = self.wins @ cases.weighted(cases.positive.astype(np.float64))
         self.whole = self._areas(self.won, self.sizes)
 
