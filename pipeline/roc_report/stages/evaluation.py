@@ -118,7 +118,7 @@ def _figures(
     periods = by_period(prepared.periods, measurer, bases) if prepared.periods else [[]] * len(bases)
     # A marker's bases share their ranking, which the measurer then measures once.
     each_basis = workers.map if spec.traits.fitted else map
-    found = each_basis(lambda each: each and measurer.figures(each, prepared.subgroups), bases)
+    found = each_basis(lambda each: measurer.figures(each, prepared.subgroups) if each else None, bases)
     return [each and replace(each, periods=list(own)) for each, own in zip(found, periods, strict=True)]
 
 
