@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from roc_report.notebook.analysis import Analysis
     from roc_report.report.site import Entry
     from roc_report.results.run import Results
+    from roc_report.stages.planning import Plan
     from roc_report.stages.preparation import Prepared
 
 
@@ -79,7 +80,7 @@ def _silent(stage: str, done: int, total: int) -> None:
     """The default for `progress`."""
 
 
-def _prepare(config: "ConfigSource", data: "Frame | None", lacks_history: bool = False) -> "Prepared":
+def _plan(config: "ConfigSource", data: "Frame | None", lacks_history: bool = False) -> "Plan":
     if not isinstance(config, str | os.PathLike | Mapping):
         raise refuse(
             "config",
@@ -101,7 +102,10 @@ def _prepare(config: "ConfigSource", data: "Frame | None", lacks_history: bool =
         with problems.gathering():
             check_plans.require_history(file)
     problems.raise_any()
+    return planned
 
+
+def _prepare(planned: "Plan") -> "Prepared":
     from roc_report.stages.preparation import prepare
 
     return prepare(planned)
@@ -109,7 +113,7 @@ def _prepare(config: "ConfigSource", data: "Frame | None", lacks_history: bool =
 
 def check(config: "ConfigSource", data: "Frame | None" = None, *, history: Folder | None = None) -> None:
     """Raise InputError, with every mistake found, unless `build` would give a report with the same arguments."""
-    _prepare(config, data, lacks_history=history is None)
+    _prepare(_plan(config, data, lacks_history=history is None))
 
 
 def analyze(config: "ConfigSource", data: "Frame | None" = None) -> "Analysis":
@@ -122,7 +126,7 @@ def analyze(config: "ConfigSource", data: "Frame | None" = None) -> "Analysis":
     Raises:
         InputError: With every mistake found in the config or the data.
     """
-    prepared = _prepare(config, data)
+    prepared = _prepare(_plan(config, data))
 
     from roc_report.notebook.analysis import Analysis
     from roc_report.stages.checks import with_checks
@@ -217,7 +221,9 @@ def build(
         raise refuse("output", message)
     with nullcontext(renderer) if renderer else ChartRenderer() as charts:
         progress("Reading", 0, 1)
-        prepared = _prepare(config, data, lacks_history=history is None)
+        planned = _plan(config, data, lacks_history=history is None)
+        charts.expect_page()
+        prepared = _prepare(planned)
 
         from roc_report.publish.report_files import ReportFiles
         from roc_report.stages.run import run_stages
@@ -226,7 +232,7 @@ def build(
         files = ReportFiles(Path(output), name or file.stem, csv, docx, figures, in_site)
         files.refuse_early()
         analysis = run_stages(prepared, progress, with_scores=csv or history is not None)
-        del prepared
+        del planned, prepared
         progress("Drawing", 0, 1)
         results, removed = files.write(analysis, file, charts, None if history is None else Path(history))
     return Report(results, files.page, files.results, files.asked_for, tuple(removed))

@@ -99,9 +99,12 @@ class ChartRenderer:
                 )
         _allow_two_at_once()
         self._threads = ThreadPoolExecutor(THREADS, "charts")
-        self.draw(WARM_UP)
+        for _ in range(THREADS):
+            self.draw(WARM_UP)
+
+    def expect_page(self) -> None:
+        """Loads what a page needs meanwhile. That holds up other Python code, so a config's mistakes come first."""
         self._threads.submit(_load_page_tools)
-        self.draw(WARM_UP)
 
     def __enter__(self) -> Self:
         return self

@@ -69,7 +69,7 @@ def evaluate(
     choices = [worded(choice, fitted.scale, [own.ranking.table, counted.ranking.table]) for choice in choices]
     held_out = [each if each and each.basis != own.basis else None for each in judged]
     model = replace(
-        model_record(learner, fitted.scale, *_figures(trained, choices, [own, *held_out], prepared, workers)),
+        model_record(learner, fitted.scale, *_figures(trained, choices, [own, *held_out], prepared)),
         learnt=stored(fitted, choices[spec.main_cutoff].cut),
         imputation=learner.imputation(division.everyone),
         fit=learner.summary(trained.sample, trained.whole, refits, workers),
@@ -109,17 +109,15 @@ def _scores(model: Model, counted: Predictions, scale: Scale, unit: float | None
     return Scores(counted.ranking.table.times(unit), scale, counted.sample if model.fit else None)
 
 
-def _figures(
-    trained: Trained, choices: list[Choice], bases: list[Predictions | None], prepared: Prepared, workers: Workers
-) -> list[Any]:
+def _figures(trained: Trained, choices: list[Choice], bases: list[Predictions | None], prepared: Prepared) -> list[Any]:
     spec, scale = trained.learner.spec, trained.whole.fitted.scale
     bands = Bands.of(spec.bands, trained.choosing.table, scale) if spec.bands else None
     measurer = Measurer(trained, choices, prepared.division.unit, bands)
     periods = by_period(prepared.periods, measurer, bases) if prepared.periods else [[]] * len(bases)
-    # A marker's bases share their ranking, which the measurer then measures once.
-    each_basis = workers.map if spec.traits.fitted else map
-    found = each_basis(lambda each: measurer.figures(each, prepared.subgroups) if each else None, bases)
-    return [each and replace(each, periods=list(own)) for each, own in zip(found, periods, strict=True)]
+    return [
+        each and replace(measurer.figures(each, prepared.subgroups), periods=list(own))
+        for each, own in zip(bases, periods, strict=True)
+    ]
 
 
 def _profile(trained: Trained, division: Division, drawing: Distribution) -> Profile | None:
