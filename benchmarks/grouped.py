@@ -36,6 +36,9 @@ STUDY = {
 }
 ROWS = {"postgres": 10_000_000, "spark": 100_000_000}
 TOLERANCE = 1e-9
+# A fit's cutoff limits come from refits on random groups of cases, so, like its folds, they move with the rows' order.
+RESAMPLED_LIMITS = ("/both/cutoffs/1/threshold_low", "/both/cutoffs/1/threshold_high")
+SHARE_OF_WIDTH = 0.1
 
 Datasets = tuple[dict[str, str], dict[str, str]]
 """The raw rows and the grouped rows, each as a config's `dataset`."""
@@ -76,10 +79,15 @@ def compare(raw: dict[str, str], grouped: dict[str, str]) -> None:
         both_floats = isinstance(a, float) and isinstance(b, float)
         return math.isclose(a, b, rel_tol=TOLERANCE, abs_tol=TOLERANCE) if both_floats else a == b
 
-    names = sorted(expected | found)
+    names = sorted((expected | found).keys() - RESAMPLED_LIMITS)
     if differing := [name for name in names if not agree(expected.get(name), found.get(name))]:
         sys.exit("\n".join(f"{name}: raw {expected.get(name)}, grouped {found.get(name)}" for name in differing))
-    print(f"All {len(names):,} apparent values agree with those from the raw rows, to {TOLERANCE:g}.")
+    print(f"{len(names):,} apparent values agree with those from the raw rows, to {TOLERANCE:g}.")
+    low, high = (expected[name] for name in RESAMPLED_LIMITS)
+    moved = max(abs(found[name] - expected[name]) for name in RESAMPLED_LIMITS) / (high - low)
+    print(f"The fit's two cutoff limits, which are resampled, differ by {moved:.1%} of their interval's width.")
+    if moved > SHARE_OF_WIDTH:
+        sys.exit(f"That is more than {SHARE_OF_WIDTH:.0%}.")
 
 
 def build(grouped: dict[str, str], folder: Path) -> None:
