@@ -9,6 +9,7 @@ import numpy as np
 from roc_report.dataset.data import Dataset
 from roc_report.stats.arrays import Flags, Floats, Ints, Selection
 from roc_report.stats.cases import Cases
+from roc_report.stats.splits import Partition
 
 Values = TypeVar("Values", bound=np.ndarray[Any, Any])
 
@@ -65,6 +66,12 @@ class Sample(Columns):
             return self
         each = self[np.arange(len(self)).repeat(self.counts)]
         return replace(each, cases=replace(each.cases, weight=None))
+
+    def entries(self, partition: Partition) -> "Sample":
+        """A row for each of the partition's entries."""
+        if partition.follows_rows:
+            return self
+        return Sample(self.data, self.row[partition.row], partition.entries(self.cases))
 
     def weighted(self, weight: Floats) -> "Sample":
         """With these total weights in place of its own, less the rows that get none."""

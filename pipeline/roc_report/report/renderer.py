@@ -72,7 +72,7 @@ def _svg(spec: dict[str, Any]) -> str:
 def _allow_two_at_once() -> None:
     import vl_convert
 
-    if hasattr(vl_convert, "configure") and vl_convert.get_config()["num_workers"] < THREADS:
+    if vl_convert.get_config()["num_workers"] < THREADS:
         vl_convert.configure(num_workers=THREADS)
 
 

@@ -31,6 +31,10 @@ class LeftOut:
     other: int
     """Cases of neither class, or with no outcome."""
 
+    @property
+    def total(self) -> int:
+        return self.positive + self.negative + self.other
+
 
 @dataclass(frozen=True)
 class Rows:

@@ -25,6 +25,9 @@ class Axis:
     high: float
     log: bool = False
 
+    def holds(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
 
 @dataclass(frozen=True)
 class Distribution:

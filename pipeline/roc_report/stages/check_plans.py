@@ -45,7 +45,7 @@ def require_parts(file: ConfigFile, subgroups: Sequence[str], periods: Sequence[
 def _mistakes(entry: CheckEntry, specs: dict[str, ModelSpec], config: Config) -> Mistakes:
     if entry.model not in specs:
         yield "model", f"no model {quoted(entry.model)}. {suggestion(entry.model, specs)}"
-    if entry.period and not getattr(config, "time", None):
+    if entry.period and not config.time:
         yield "period", "there are no periods. Name the column of dates with `time`."
     if entry.subgroup and not config.subgroups:
         yield "subgroup", "there are no subgroups. Name their column under `subgroups`."

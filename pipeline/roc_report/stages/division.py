@@ -165,7 +165,7 @@ def _test_set(plan: ValidationPlan, everyone: Sample, config: Config, notices: l
 def _drawn_test_set(everyone: Sample, share: float, seed: int) -> TestSet | None:
     if not (drawn := splits.holdout(cases := everyone.cases, share, seed)):
         return None
-    entries = Sample(everyone.data, everyone.row[drawn.row], drawn.entries(cases))
+    entries = everyone.entries(drawn)
     origin = "drawn at random within each class" + ", keeping clusters whole" * (cases.cluster is not None)
     return TestSet(entries[drawn.part == 0], entries[drawn.part == 1], "holdout", None, origin)
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from roc_report.models.cutoffs import choose
 from roc_report.models.learner import Fitted
-from roc_report.models.sample import Sample
 from roc_report.stats.arrays import Flags, Floats
 from roc_report.stats.cases import Cases
 from roc_report.stats.percentiles import percentiles
@@ -34,7 +33,7 @@ class _Pool(NamedTuple):
 def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_folds: bool = False) -> Predictions:
     """Scores of different fits share no scale, so each is ranked among its own fit's scores of all the rows."""
     sample, own, whole, learns = trained.sample, trained.ranking, trained.whole, trained.learner.learns
-    entries = sample if folds.follows_rows else Sample(sample.data, sample.row[folds.row], folds.entries(sample.cases))
+    entries = sample.entries(folds)
     pool = _Pool(np.empty(len(entries)), np.empty(len(entries)), np.empty((len(trained.choices), len(entries)), bool))
     batches = [folds.splits[at : at + trained.batch_size] for at in range(0, len(folds.splits), trained.batch_size)]
     stage = f"Cross-validating {trained.learner.spec.name}" if trained.learner.traits.fitted else None

@@ -55,9 +55,7 @@ class CrossValidation(Scheme):
 
     @cached_property
     def judged(self) -> Sample:
-        if self.folds.follows_rows:
-            return self.training
-        return Sample(self.training.data, self.training.row[self.folds.row], self.folds.entries(self.training.cases))
+        return self.training.entries(self.folds)
 
     @property
     def fold(self) -> Ints | None:

@@ -20,7 +20,7 @@ def _line(model: Model, found: Distribution, threshold: float) -> list[float]:
     if found.bars:
         down = round(bars_below(model, found, threshold) / min(len(found.bars), MOST_BARS), 4)
         return [0, down, 1, down] if down <= 1 else []
-    if not found.axis.low <= threshold <= found.axis.high:
+    if not found.axis.holds(threshold):
         return []
     low, at, high = map(math.log if found.axis.log else float, (found.axis.low, threshold, found.axis.high))
     return [share := round((at - low) / (high - low), 4), 0, share, 1]

@@ -17,11 +17,7 @@ MOST_LOSSES = 8
 
 
 def _reasons(parts: Iterable[LeftOut]) -> list[str]:
-    return [f"{part.reason}: {_total(part):,}" for part in parts]
-
-
-def _total(part: LeftOut) -> int:
-    return part.positive + part.negative + part.other
+    return [f"{part.reason}: {part.total:,}" for part in parts]
 
 
 def _steps(outline: Outline) -> list[list[tuple[float, float, list[str]]]]:
@@ -38,7 +34,7 @@ def _steps(outline: Outline) -> list[list[tuple[float, float, list[str]]]]:
     grouped = f" in {rows.records:,} rows" * (outline.study.count is not None)
     steps = [[(0.0, 1.0, [f"{rows.read:,} cases read{grouped}"])]]
     if shared := [part for part in rows.left_out if part.model is None]:
-        steps.append([(0.16, 1, [f"{sum(map(_total, shared)):,} left out", *_reasons(shared)])])
+        steps.append([(0.16, 1, [f"{sum(part.total for part in shared):,} left out", *_reasons(shared)])])
     steps.append([(0, 1, classes("cases analysed", rows.used, rows.positive))])
     if plan.test is not None and plan.training is not None and plan.test_positive is not None:
         training = classes("for training", plan.training, rows.positive - plan.test_positive)

@@ -74,7 +74,7 @@ def scores(outline: Outline, analysis: Analysis, model: Model) -> Chart:
         names, below = labels(found.bars[:MOST_BARS], 21), bars_below(model, found, cutoff.threshold)
         if below < len(names):
             line = frame(rows(value=names[below])).mark_rule(color=INK).encode(down("value", names, bandPosition=0))
-    elif cutoff.threshold is not None and found.axis.low <= cutoff.threshold <= found.axis.high:
+    elif cutoff.threshold is not None and found.axis.holds(cutoff.threshold):
         line = guide(Pen(INK), x=cutoff.threshold)
     remark = _cases(model, model.counted) + f"Cutoff: {short_call(model, cutoff.call)}" * (line is not None)
     chart = _by_class(outline, found, model.score, f"{model.name}: scores by class", remark)
@@ -91,7 +91,7 @@ def sweep(outline: Outline, analysis: Analysis, model: Model) -> Chart:
     measures = [
         ("Sensitivity", POSITIVE, found.metrics["sensitivity"]),
         ("Specificity", NEGATIVE, found.metrics["specificity"]),
-        ("False negative rate", Pen(POSITIVE.color, DOTTED.dash), 1 - found.metrics["sensitivity"]),
+        ("False negative rate", Pen(POSITIVE.color, DOTTED.dash), found.metrics["false_negative_rate"]),
         ("False positive rate", Pen(NEGATIVE.color, (9, 3, 2, 3)), found.metrics["false_positive_rate"]),
         ("Accuracy", Pen("#b4bbc2"), found.metrics["accuracy"]),
     ]
@@ -100,7 +100,7 @@ def sweep(outline: Outline, analysis: Analysis, model: Model) -> Chart:
     axes = _along("cutoff", _cutoff_title(model), found.axis), up("rate", None, 0, 1, percent=True)
     layers = [data.mark_line(strokeWidth=1.7).encode(*axes, *key.lines())]
     remark = _cases(model, model.apparent)
-    if cutoff.threshold is not None and found.axis.low <= cutoff.threshold <= found.axis.high:
+    if cutoff.threshold is not None and found.axis.holds(cutoff.threshold):
         layers.append(guide(Pen(INK), x=cutoff.threshold))
         remark += f"Cutoff: {short_call(model, cutoff.call)}"
     return titled(f"{model.name}: rates at each cutoff", layers, remark, height=180, width=275)

@@ -36,7 +36,7 @@ def flow(outline: Outline) -> Iterator[Row]:
     rows, plan = outline.results.rows, outline.study.validation
     steps = [
         (f"Read from {outline.results.provenance.data}", rows.read),
-        *((f"Left out: {p.reason}", p.positive + p.negative + p.other) for p in rows.left_out if p.model is None),
+        *((f"Left out: {p.reason}", p.total) for p in rows.left_out if p.model is None),
         ("Analysed", rows.used),
         ("For training", plan.test and plan.training),
         ("For testing", plan.test),
