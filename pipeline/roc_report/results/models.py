@@ -22,7 +22,7 @@ class Traits:
     flexible: bool = False
     """Whether it can learn its training rows by heart, so that apparent figures say nothing."""
     treatment: str = ""
-    """For a methods paragraph: "taken as measured", "a random forest of 500 trees"."""
+    """For a methods paragraph: "taken as measured", "a random forest of 100 trees"."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from roc_report.results.models import Model
 from roc_report.results.monitoring import Check
 from roc_report.results.run import Results
 from roc_report.stats.estimate import Estimate
+from roc_report.stats.ranking_measures import gini
 from roc_report.version import method_of
 
 BOUNDS = {"value": "", "low": "lower confidence limit of the ", "high": "upper confidence limit of the "}
@@ -94,9 +95,7 @@ def _model(results: Results, name: str) -> Model | None:
 def _estimate(entry: CheckEntry, rule: str | None, part: Part) -> object:
     """A bare number, something with a `value`, or None."""
     if entry.metric == "gini":
-        return Estimate(
-            *(None if end is None else 2 * end - 1 for end in (part.auc.value, part.auc.low, part.auc.high))
-        )
+        return gini(part.auc)
     if entry.figure.source != "cutoff":
         holder = getattr(part, "calibration", None) if entry.figure.source == "calibration" else part
         return getattr(holder, entry.metric, None)

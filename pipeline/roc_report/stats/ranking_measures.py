@@ -22,7 +22,7 @@ class RankingMeasure(NamedTuple):
     """Of a table with both classes, its rows' levels and cases, their AUC, and the confidence."""
 
 
-def _gini(auc: Estimate) -> Estimate:
+def gini(auc: Estimate) -> Estimate:
     return Estimate(*(None if at is None else 2 * at - 1 for at in (auc.value, auc.low, auc.high)))
 
 
@@ -47,7 +47,7 @@ RANKING_MEASURES: dict[str, RankingMeasure] = {
     "average_precision": RankingMeasure(
         "Average precision", "sum of precision × gain in recall", lambda table, *_: Estimate(average_precision(table))
     ),
-    "gini": RankingMeasure("Gini coefficient", "2 × AUC − 1", lambda table, level, cases, auc, confidence: _gini(auc)),
+    "gini": RankingMeasure("Gini coefficient", "2 × AUC − 1", lambda table, level, cases, auc, confidence: gini(auc)),
     "ks": RankingMeasure(
         "Kolmogorov-Smirnov statistic",
         "widest gap between the classes' distribution functions",
