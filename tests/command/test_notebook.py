@@ -15,7 +15,7 @@ from scipy.special import expit
 from sklearn.metrics import brier_score_loss, roc_auc_score, roc_curve
 
 import roc_report
-from roc_report.report.tables import TABLE_NAMES
+from roc_report.publish.tables import TABLE_NAMES
 from studies import ROOT, codes, table
 
 DATA = table(digits=5).assign(p=lambda t: expit(t.a - 1), site=np.resize(["x", "z", "w"], 120))

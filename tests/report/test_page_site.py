@@ -7,9 +7,9 @@ import pyarrow as pa
 import pytest
 from markdown_it import MarkdownIt
 
-from roc_report.report.csv_text import csv_bytes
+from roc_report.publish.csv_text import csv_bytes
+from roc_report.publish.tables import csv_tables
 from roc_report.report.site import Entry, render_index, render_summary
-from roc_report.report.tables import csv_tables
 
 TITLE = "a | b\n# <img src=x> [c](d) *e* `f` \\| @g"
 

@@ -26,7 +26,7 @@ class Analysis(analysis.Analysis):
 
         A wrong name raises InputError, which lists the right ones.
         """
-        from roc_report.report.tables import TABLE_NAMES, named_table
+        from roc_report.publish.tables import TABLE_NAMES, named_table
 
         if name not in TABLE_NAMES:
             raise refuse("table", f"there is no table {quoted(name)}. Choose from {', '.join(TABLE_NAMES)}.")

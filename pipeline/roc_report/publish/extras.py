@@ -32,7 +32,7 @@ class Extras:
             with path.open("rb") as file:
                 if recorded := self._hashes.get(self._key(path)):
                     return hashlib.file_digest(file, "sha256").hexdigest() == recorded
-                from roc_report.report.tables import is_header
+                from roc_report.publish.tables import is_header
 
                 # A table needs no record, as release 0.1.0 kept none.
                 return path.parent == self.tables and is_header(path.stem, file.readline(10_000))

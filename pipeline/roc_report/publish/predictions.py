@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from roc_report.errors import refuse
 from roc_report.publish import stored
-from roc_report.report.csv_text import csv_bytes
+from roc_report.publish.csv_text import csv_bytes
 from roc_report.results.run import Results
 
 if TYPE_CHECKING:

@@ -78,7 +78,7 @@ class ReportFiles:
     def _extra_files(self, analysis: Analysis, page: str) -> dict[Path, bytes]:
         extras, files = self._extras, dict[Path, bytes]()
         if extras.tables in self.asked_for:
-            from roc_report.report.tables import csv_tables
+            from roc_report.publish.tables import csv_tables
 
             files |= {extras.tables / name: content for name, content in csv_tables(analysis).items()}
         if extras.figures in self.asked_for:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from roc_report.report.csv_text import csv_bytes
+from roc_report.publish.csv_text import csv_bytes
 from roc_report.results.figures import Figures, Period, Subgroup
 from roc_report.results.models import Model
 from roc_report.results.run import Results
