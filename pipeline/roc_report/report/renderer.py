@@ -1,4 +1,4 @@
-"""Turns charts into SVG in two more threads, which get ready while the first reads and computes."""
+"""Turns charts into SVG in the background, and gets ready for that while the data are read."""
 
 import json
 import re
@@ -38,6 +38,7 @@ WARM_UP = {
 }
 """The first chart takes ten times as long as later ones, so this one is drawn during the analysis."""
 THREADS = 2
+"""One tidies a chart while vl-convert draws the next. A second engine would cost more to warm up than it saves."""
 ADDRESS_SPACE = 64 * 2**30
 
 # Markup only: Vega escapes angle brackets in text, so users' words never match.
@@ -69,13 +70,6 @@ def _svg(spec: dict[str, Any]) -> str:
     return svg.replace("<svg ", f'<svg font-family="{FONT}" font-size="{SET_AT[SIZE]}" overflow="visible" ', 1)
 
 
-def _allow_two_at_once() -> None:
-    import vl_convert
-
-    if vl_convert.get_config()["num_workers"] < THREADS:
-        vl_convert.configure(num_workers=THREADS)
-
-
 def _load_page_tools() -> None:
     import altair  # noqa: F401
 
@@ -97,10 +91,8 @@ class ChartRenderer:
                     "drawing charts needs about 150 MB, but reserves far more address space than `ulimit -v` allows "
                     "here. Lift that limit, or use `ulimit -d` instead.",
                 )
-        _allow_two_at_once()
         self._threads = ThreadPoolExecutor(THREADS, "charts")
-        for _ in range(THREADS):
-            self.draw(WARM_UP)
+        self.draw(WARM_UP)
 
     def expect_page(self) -> None:
         """Loads what a page needs meanwhile. That holds up other Python code, so a config's mistakes come first."""
