@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -50,3 +50,8 @@ class Workers:
         finally:
             # Not waiting lets Ctrl-C through at once.
             pool.shutdown(wait=False, cancel_futures=True)
+
+    def total(self, work: Callable[[Item], Any], items: Sequence[Item]) -> Any:
+        """The sum of the results, added in the same order however many threads there are."""
+        shares = [items[first::MOST_THREADS] for first in range(MOST_THREADS)]
+        return sum(self.map(lambda share: sum(map(work, share)), shares))

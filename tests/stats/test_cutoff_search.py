@@ -5,11 +5,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import oracles
-from roc_report.stats import search
+from roc_report.stats import search, training_tables
 from roc_report.stats.bootstrap import resampled_neighbors
 from roc_report.stats.cases import Cases
+from roc_report.stats.fold_fits import FoldScores
 from roc_report.stats.rules import Rule
 from roc_report.stats.table import stack, tabulate
+from roc_report.workers import Workers
 from studies import EVERY_RULE
 
 AT_A_PREVALENCE = [Rule("cost", (10, 1), 0.04), Rule("f1", (), 0.2), Rule("min_sensitivity", (0.7,), 0.3)]
@@ -42,15 +44,19 @@ def test_shortcuts_on_long_tables_find_what_trying_every_cut_does(rule, shift, m
     cases = Cases(rng.random(100_000) < 0.1)
     scores = np.exp(rng.normal(shift * cases.positive)).round(6)
     whole, level = tabulate(scores, cases)
-    kept, left_out = slice(10_000, None), slice(0, 10_000)
+    fold, kept = np.arange(100_000) // 10_000, slice(10_000, None)
     plain = tabulate(scores[kept], cases[kept])[0]
+    x = np.array([np.ones(100_000), np.log(scores + 1), rng.normal(size=100_000)])
+    fits = FoldScores(x, np.array([0, 1, 0.1]) + rng.normal(0, 0.02, (10, 3)), fold)
+    refitted = tabulate(fits.by_fold(kept, 0), cases[kept])[0]
     quick = [
         best(rule, plain),
-        best(rule, search.table_for_search([rule], scores[kept], cases[kept])),
-        best(rule, search.table_without([rule], whole, level[left_out], cases[left_out])),
+        best(rule, training_tables.of_scores([rule], scores[kept], cases[kept])),
+        best(rule, next(training_tables.of_marker([rule], whole, level, fold, cases))),
+        best(rule, next(training_tables.of_folds([rule], fits, x[1], cases, Workers(1, print)))),
     ]
     monkeypatch.setattr(search, "DENSE", len(scores))
-    assert quick == [best(rule, plain)] * 3
+    assert quick == [best(rule, plain)] * 3 + [best(rule, refitted)]
 
 
 @pytest.mark.parametrize("rule", [rule for rule in RULES if rule.prevalence is None], ids=str)

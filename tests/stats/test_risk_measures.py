@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import expit, logit
 from sklearn import metrics
 
 import oracles
@@ -11,7 +12,7 @@ from roc_report.stats.cases import Cases
 from roc_report.stats.censoring import censoring_weights
 from roc_report.stats.comparisons import paired_difference
 from roc_report.stats.estimate import Estimate
-from roc_report.stats.ranking_measures import measure_ranking
+from roc_report.stats.ranking_measures import RANKING_MEASURES
 from roc_report.stats.table import tabulate
 
 NUMBER, X, Z, POSITIVE = oracles.invented_cohort()
@@ -56,7 +57,8 @@ def test_psi_is_a_symmetric_divergence_and_finite_with_empty_bands():
 @pytest.mark.parametrize("scores", [X, -X, Z, 0 * X, 1.0 * POSITIVE])
 def test_ks_is_the_two_sample_statistic_within_its_interval(scores):
     cases = Cases(POSITIVE)
-    found = measure_ranking(*tabulate(scores, cases), cases, Estimate(0.8, 0.7, 0.85), 0.95)
+    given = *tabulate(scores, cases), cases, Estimate(0.8, 0.7, 0.85), 0.95
+    found = {name: each.estimate(*given) for name, each in RANKING_MEASURES.items()}
     assert found["ks"].value == pytest.approx(stats.ks_2samp(scores[POSITIVE], scores[~POSITIVE]).statistic)
     assert 0 <= found["ks"].low <= found["ks"].value <= found["ks"].high <= 1
     assert (found["gini"].value, found["gini"].low) == pytest.approx((0.6, 0.4))
@@ -89,12 +91,12 @@ def test_a_stated_prevalence_weighs_the_classes_and_adds_no_error_of_its_own():
 def test_the_calibration_curve_and_its_ici_find_a_known_error(shift):
     rng = np.random.default_rng(1)
     log_odds = rng.normal(-1, 1.2, 4000)
-    cases = Cases(rng.random(4000) < calibration.probability(log_odds + shift))
+    cases = Cases(rng.random(4000) < expit(log_odds + shift))
     smooth = calibration.RiskBins.of(log_odds, cases).smoothed()
-    truth = np.mean(calibration.probability(log_odds + shift) - calibration.probability(log_odds))
+    truth = np.mean(expit(log_odds + shift) - expit(log_odds))
     ici, (x, low, high) = smooth.ici(0.95), smooth.band(0.95)
     assert ici.low <= truth <= ici.high < ici.low + 0.06
-    curve = calibration.probability(calibration.logit(x) + shift)
+    curve = expit(logit(x) + shift)
     assert np.mean((low <= curve) & (curve <= high)) > 0.8
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import oracles
-from roc_report.stats import auc, calibration, curves, search
+from roc_report.stats import auc, calibration, curves, search, training_tables
 from roc_report.stats.bootstrap import resampled_neighbors
 from roc_report.stats.cases import Cases
 from roc_report.stats.comparisons import auc_difference, mcnemar
@@ -91,7 +91,7 @@ def test_rounding_makes_no_variance_and_no_difference():
     wins = [auc.row_wins(*tabulate(each, cases), cases) for each in (scores, np.exp(scores))]
     assert auc_difference(auc.paired_areas(wins, cases), [0, 0], 0.95).p == 1
     table, level = tabulate(scores, cases)
-    rest = table.without(level[:2990], cases[:2990])
+    rest = next(training_tables.of_marker(RULES, table, level, np.arange(3000) // 2990, cases))
     assert np.count_nonzero(np.diff(rest.fn + rest.tn)) == len(set(scores[2990:]))
 
 

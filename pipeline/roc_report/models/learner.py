@@ -19,8 +19,9 @@ from roc_report.models.scales import Scale
 from roc_report.results.fits import Fit, Imputation
 from roc_report.results.models import Traits
 from roc_report.results.study import Notice
-from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.arrays import Flags, Floats, Ints
 from roc_report.stats.estimate import ChiSquare
+from roc_report.stats.fold_fits import FoldScores
 from roc_report.stats.table import ScoreTable
 from roc_report.workers import Workers
 
@@ -127,6 +128,11 @@ class Refit(NamedTuple):
     """Of those scores, for the fit to the whole sample."""
 
 
+class FoldFits(NamedTuple):
+    fitted: list[Fitted]
+    scores: FoldScores
+
+
 Refitter = Callable[[Floats], list[Refit]]
 """From training sets to their fits. A training set is a row of weights, one for each row of the sample."""
 
@@ -213,13 +219,17 @@ class Learner:
 
         return lambda weights: list(map(refit, weights))
 
+    def fit_folds(self, whole: Refit, fold: Ints, workers: Workers) -> FoldFits | None:
+        """All of them at once, where a kind can and that is quicker. `fold` is each row's."""
+        return None
+
     @property
     def span(self) -> frozenset[object]:
         """What it can express as an unpenalized logistic fit. It is nested in a fit whose span is larger."""
         return frozenset()
 
-    def regressors(self, sample: Sample) -> Floats:
-        """With a `span`: its columns in that fit, one to a row, the intercept's first."""
+    def regressors(self, sample: Sample) -> list[Floats]:
+        """With a `span`: its columns in that fit, but for the intercept."""
         raise NotImplementedError
 
     def summary(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> Fit | None:

@@ -11,8 +11,9 @@ from roc_report.models.design import Design
 from roc_report.models.learner import Fitted, Learner, StoredFloats
 from roc_report.models.sample import Columns, Sample
 from roc_report.models.scales import LogOdds
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Floats, blocks
 from roc_report.stats.basis import Basis, condition, on_grid
+from roc_report.stats.design_matrix import products
 from roc_report.stats.distributions import chi_square_p
 from roc_report.stats.estimate import ChiSquare
 from roc_report.stats.firth import firth
@@ -37,12 +38,13 @@ class LinearModel(Fitted):
 
     def score(self, columns: Columns) -> Floats:
         # Column by column: a matrix product may round two equal rows differently.
-        total, term = np.full(len(columns), self.coefficients[0]), np.empty(len(columns))
+        total = np.full(len(columns), self.coefficients[0])
         for values, center, weight in zip(
             self.design.values(columns), self.centers[1:], self.coefficients[1:], strict=True
         ):
-            total += np.multiply(np.subtract(values, center, out=term), weight, out=term)
-        return on_grid(total)
+            for rows in blocks(len(total), 4):
+                total[rows] += (values[rows] - center) * weight
+        return on_grid(total, out=total)
 
     @property
     def fills_gaps(self) -> bool:
@@ -77,8 +79,8 @@ class Solved:
     """Firth's, where that was asked for or no ordinary fit exists."""
 
     @classmethod
-    def of(cls, x: Floats, sample: Sample, penalized: bool = False) -> "Solved":
-        basis = condition(x)
+    def of(cls, columns: Sequence[Floats], sample: Sample, penalized: bool) -> "Solved":
+        basis = condition(columns, len(sample))
         ordinary = maximum_likelihood(problem := Regression(basis.x, sample.cases))
         start = None if ordinary.separated else ordinary.beta
         solution = firth_fit(problem, start) if penalized or start is None else ordinary
@@ -90,7 +92,7 @@ class Solved:
 
     @cached_property
     def products(self) -> Floats:
-        return self.basis.x @ self.basis.x.T
+        return products(self.basis.x, len(self.sample))
 
     @cached_property
     def covariance(self) -> Floats:
@@ -105,8 +107,8 @@ class Solved:
         covariance, units = (self.covariance, None) if cases.is_simple else (self._jackknife, cases.unit_count)
         return joint_test(contrasts @ self.solution.beta, contrasts @ covariance @ contrasts.T, units)
 
-    def coefficients(self, beta: Floats, width: int) -> Floats:
-        found = np.zeros(width)
+    def coefficients(self, beta: Floats) -> Floats:
+        found = np.zeros(len(self.basis.centers))
         found[self.basis.kept] = self.basis.to_raw @ beta
         return found
 
@@ -120,20 +122,25 @@ class LogisticFit(LinearModel):
 
     @property
     def quick(self) -> bool:
-        return self.solved is not None and not self.is_firth and self.solved.basis.x.size <= QUICK_CELLS
+        solved = self.solved
+        return solved is not None and not self.is_firth and len(solved.basis.x) * len(solved.sample) <= QUICK_CELLS
+
+    def moved_to(self, beta: Floats, is_firth: bool = False) -> "LogisticFit":
+        """A refit with the same design. `beta` is of its basis."""
+        assert self.solved
+        return replace(self, coefficients=self.solved.coefficients(beta), is_firth=is_firth, solved=None)
 
     def test_against(self, smaller: Learner) -> ChiSquare | None:
         """The likelihood-ratio test. Clusters and weights have no likelihood, so there the added terms' own is used."""
         assert self.solved
         sample, x = self.solved.sample, self.solved.basis.x
-        inner = condition(smaller.regressors(sample)).x
+        inner = condition(smaller.regressors(sample), len(sample)).x
         if (df := len(x) - len(inner)) < 1:
             return None
         if not sample.cases.is_simple:
             # The directions of this fit's coefficients that the smaller model cannot reach.
-            return self.solved.wald_test(
-                np.linalg.svd(np.linalg.solve(self.solved.products, x @ inner.T))[0][:, -df:].T
-            )
+            overlap = np.linalg.solve(self.solved.products, products(x, len(sample), inner))
+            return self.solved.wald_test(np.linalg.svd(overlap)[0][:, -df:].T)
         deviance = maximum_likelihood(Regression(inner, sample.cases)).deviance
         statistic = max(deviance - self.solved.ordinary.deviance, 0)
         return ChiSquare(statistic, df, chi_square_p(statistic, df))

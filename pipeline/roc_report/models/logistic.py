@@ -15,7 +15,7 @@ from roc_report.errors import refuse
 from roc_report.models.design import Design
 from roc_report.models.fit_summary import fit_notices, summarize
 from roc_report.models.fitting import FitEntry, TermLearner
-from roc_report.models.learner import Fitted, Refit, Refitter
+from roc_report.models.learner import Fitted, FoldFits, Refit, Refitter
 from roc_report.models.linear import LogisticFit, Solved, firth_fit
 from roc_report.models.optimism import optimism
 from roc_report.models.sample import Sample
@@ -23,11 +23,15 @@ from roc_report.models.scales import LogOdds
 from roc_report.results.fits import Fit
 from roc_report.results.models import Traits
 from roc_report.results.study import Notice
-from roc_report.stats.arrays import Floats
-from roc_report.stats.basis import dependent, log_odds
-from roc_report.stats.logistic import BLOCK, Regression, Sums, from_nearby, maximum_likelihood
+from roc_report.stats.arrays import BLOCK, Floats, Ints, blocks
+from roc_report.stats.basis import log_odds, loses_rank
+from roc_report.stats.fold_fits import fit_folds
+from roc_report.stats.logistic import Regression, Sums, from_nearby, maximum_likelihood
 from roc_report.stats.refits import refit_many
 from roc_report.workers import Workers
+
+LARGE = 4 * BLOCK
+"""With more rows, a training set's fit lies very near the whole's."""
 
 
 class LogisticEntry(FitEntry):
@@ -62,13 +66,19 @@ class Logistic(TermLearner):
 
     def fit(self, sample: Sample) -> LogisticFit:
         design, entry = Design.learn(self, sample), self.spec.entry
-        x = design.matrix(sample := design.filled(sample))
-        centers = np.median(x[:, :: len(sample) // 1000 + 1], axis=1)
-        x[1:] -= centers[1:, None]
-        solved = Solved.of(x, sample, entry.penalty == "firth")
-        coefficients, scale = solved.coefficients(solved.solution.beta, len(x)), LogOdds(inclusive=entry.inclusive)
+        sample, scale = design.filled(sample), LogOdds(inclusive=entry.inclusive)
+        solved = Solved.of(list(design.values(sample)), sample, entry.penalty == "firth")
         degrees, is_firth = max(len(solved.basis.kept) - 1, 1), solved.solution is not solved.ordinary
-        return LogisticFit(scale, design, centers, coefficients, degrees, is_firth, solved)
+        coefficients = solved.coefficients(solved.solution.beta)
+        return LogisticFit(scale, design, solved.basis.centers, coefficients, degrees, is_firth, solved)
+
+    def fit_folds(self, whole: Refit, fold: Ints, workers: Workers) -> FoldFits | None:
+        fit = whole.fitted
+        assert isinstance(fit, LogisticFit) and fit.solved
+        if len(fold) <= LARGE or fit.is_firth or not self.has_fixed_design:
+            return None
+        scores = fit_folds(fit.solved.problem, fold, fit.solved.solution.beta, workers)
+        return FoldFits([fit.moved_to(beta) for beta in scores.betas], scores) if scores else None
 
     def refitter(self, sample: Sample, whole: Refit) -> Refitter:
         assert isinstance(whole.fitted, LogisticFit)
@@ -90,8 +100,8 @@ class Logistic(TermLearner):
         # A category can take any shape over its values.
         return [name, *((name, form) for form in ("category", "log", 3, 4, 5, 6, 7) if is_category[0])]
 
-    def regressors(self, sample: Sample) -> Floats:
-        return Design.learn(self, sample).matrix(sample)
+    def regressors(self, sample: Sample) -> list[Floats]:
+        return list(Design.learn(self, sample).values(sample))
 
     def summary(self, sample: Sample, whole: Refit, refits: Sequence[Any], workers: Workers) -> Fit:
         assert isinstance(whole.fitted, LogisticFit) and whole.table is not None
@@ -117,7 +127,7 @@ class _WarmStarts:
             return list(map(self._afresh, weights))
         if len(weights) == 1 or len(self.cases) > BLOCK or self.whole.is_firth:
             return list(map(self._one, weights))
-        betas, converged = refit_many(self.solved.basis.x, self.cases.positive, weights, self.start)
+        betas, converged = refit_many(self.solved.basis.x[:, :], self.cases.positive, weights, self.start)
         return [
             self._refit(beta) if done else self._one(weight)
             for beta, done, weight in zip(betas, converged, weights, strict=True)
@@ -126,12 +136,13 @@ class _WarmStarts:
     def _one(self, weight: Floats) -> Refit:
         problem = replace(self.solved.problem, cases=self.cases.keeping(weight))
         sums = _training_sums(self.solved, problem, self.sums)
-        lost = sums.information.diagonal() < 1e-9 * self.sums.information.diagonal()
-        if lost.any() or dependent(sums.information, 1e-8):
+        if loses_rank(sums.information, self.sums.information):
             return self._afresh(weight)
         if not self.whole.is_firth:
-            if len(self.cases) > 4 * BLOCK and (beta := from_nearby(problem, self.start, sums)) is not None:
-                return self._refit(beta)
+            if len(self.cases) > LARGE:
+                betas = from_nearby(self.start, sums.gradient[None], sums.information[None], problem.gradient)
+                if betas is not None:
+                    return self._refit(betas[0])
             if not (solution := maximum_likelihood(problem, self.start, sums)).separated:
                 return self._refit(solution.beta)
         return self._refit(firth_fit(problem, self.start, rough=True).beta, is_firth=True)
@@ -142,9 +153,8 @@ class _WarmStarts:
         return Refit(replace(fitted, solved=None), scores)
 
     def _refit(self, beta: Floats, is_firth: bool = False) -> Refit:
-        coefficients = self.solved.coefficients(beta, len(self.whole.coefficients))
-        fitted = replace(self.whole, coefficients=coefficients, is_firth=is_firth, solved=None)
-        return Refit(fitted, log_odds(self.solved.basis.x, beta))
+        scores = [log_odds(self.solved.basis.x[:, rows], beta) for rows in blocks(len(self.cases))]
+        return Refit(self.whole.moved_to(beta, is_firth), np.concatenate(scores))
 
 
 def _training_sums(solved: Solved, training: Regression, whole: Sums) -> Sums:
@@ -155,5 +165,5 @@ def _training_sums(solved: Solved, training: Regression, whole: Sums) -> Sums:
     removed = (part := cases[rows]).weighted(np.ones(len(rows))) - weight[rows]
     if removed.min(initial=0) < 0 or 2 * len(rows) > len(cases):
         return training.sums(solved.solution.beta)
-    fold = Regression(training.x.take(rows, axis=1), part.keeping(removed))
+    fold = Regression(training.x[:, rows], part.keeping(removed))
     return Sums._make(map(operator.sub, whole, fold.sums(solved.solution.beta)))

@@ -112,8 +112,8 @@ class Predictor(Learner):
     def span(self) -> frozenset[object]:
         return frozenset([self.data.header_name(self.spec.columns[0])])
 
-    def regressors(self, sample: Sample) -> Floats:
-        return np.array(np.broadcast_arrays(1.0, self.as_stated.score(sample)))
+    def regressors(self, sample: Sample) -> list[Floats]:
+        return [self.as_stated.score(sample)]
 
 
 class Each(Predictor):

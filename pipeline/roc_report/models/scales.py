@@ -10,7 +10,7 @@ import numpy as np
 from roc_report.config.cutoffs import number_text
 from roc_report.stats.arrays import Flags, Floats
 from roc_report.stats.basis import on_grid
-from roc_report.stats.calibration import logit, probability
+from roc_report.stats.logistic import logit, probability
 from roc_report.stats.table import ScoreTable
 
 

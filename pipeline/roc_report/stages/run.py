@@ -26,7 +26,6 @@ from roc_report.stages.screening import FEATURED, screen
 from roc_report.workers import Progress, Workers
 
 MOST_DRAWN = 24
-MOST_ROWS_BESIDE_A_FIT = 4_000_000
 
 
 def run_stages(prepared: Prepared, progress: Progress, with_scores: bool = False) -> Analysis:
@@ -92,10 +91,7 @@ def _evaluate_all(
 
     queue = sorted(learners, key=lambda learner: not learner.traits.fitted)
     jobs: list[Callable[[], Any]] = [*(partial(judge, learner) for learner in queue), partial(provenance, prepared)]
-    # In very large data a fit's design matrix leaves no room for another model beside it.
-    alone = sum(learner.traits.fitted for learner in queue) * (len(prepared.division.everyone) > MOST_ROWS_BESIDE_A_FIT)
-    first = replace(workers, threads=1).map(operator.call, jobs[:alone], "Fitting the models")
-    *finished, origin = first + workers.map(operator.call, jobs[alone:], "Judging the models")
+    *finished, origin = workers.map(operator.call, jobs, "Judging the models")
     return sorted(finished, key=lambda one: learners.index(one.learner)), origin
 
 

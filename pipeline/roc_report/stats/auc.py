@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats, Ints
+from roc_report.stats.arrays import Floats, Ints, blocks
 from roc_report.stats.cases import Cases
 from roc_report.stats.distributions import normal_limit, normal_p
 from roc_report.stats.estimate import Measured, finite
 from roc_report.stats.table import ScoreTable
 
-BLOCK = 1 << 13
 NO_VARIANCE = 1e-28
 STRAY = 1 / 3
 """The part of a case, in each class, that an interval allows to have fallen at random."""
@@ -54,21 +53,24 @@ def delong(table: ScoreTable) -> tuple[Any, Any]:
 def row_wins(table: ScoreTable, level: Ints, cases: Cases) -> Ints | Floats:
     """DeLong's placements times twice the other class's weight, in the narrowest type that holds them."""
     dtype = np.min_scalar_type(int(2 * cases.weight_sum)) if table.is_whole else np.float64
-    wins = np.empty((len(table), 2), dtype=dtype)
-    wins[:, 0], wins[:, 1] = table.wins(False), table.wins(True)
-    return wins.ravel()[2 * level + cases.positive]
+    by_level, wins = np.empty((len(table), 2), dtype=dtype), np.empty(len(level), dtype=dtype)
+    for levels in blocks(len(table), 4):
+        for positive in (False, True):
+            by_level[levels, int(positive)] = table.wins(positive, levels)
+    for rows in blocks(len(level), 4):
+        by_level.take(2 * level[rows] + cases.positive[rows], out=wins[rows], mode="clip")
+    return wins
 
 
 def paired_areas(wins: Sequence[Ints | Floats], cases: Cases) -> Areas:
     """DeLong's covariance of scores on the same cases; Obuchowski's with clusters. Either takes sampling weights."""
     negatives, positives = cases.weight_sums
     pairs = 2 * positives * negatives
-    blocks = [slice(start, start + BLOCK) for start in range(0, len(cases), BLOCK)]
 
     def block(rows: slice) -> Floats:
         return np.array([each[rows] for each in wins], dtype=np.float64)
 
-    won = [block(rows) @ cases[rows].weighted(cases.positive[rows].astype(np.float64)) for rows in blocks]
+    won = [block(rows) @ cases[rows].weighted(cases.positive[rows].astype(np.float64)) for rows in blocks(len(cases))]
     values = np.sum(won, axis=0) / pairs
     values = values if cases.is_whole else _snapped(values)
     expected = 2.0 * np.outer(values, [positives, negatives])
@@ -82,7 +84,7 @@ def paired_areas(wins: Sequence[Ints | Floats], cases: Cases) -> Areas:
         covariance = correction[0] * negative @ negative.T + correction[1] * positive @ positive.T + across + across.T
         return Areas(values, covariance, negative + positive)
     covariance = np.zeros((len(wins), len(wins)))
-    for rows in blocks:
+    for rows in blocks(len(cases)):
         side = cases.positive[rows].astype(np.intp)
         deviation = block(rows) - expected.take(side, axis=1)
         factor = correction[side] if cases.squares is None else correction[side] * cases.squares[rows]

@@ -1,89 +1,90 @@
 """A design matrix made safe to fit, whatever the scale and offset of its columns, less those that add nothing."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from roc_report.stats.arrays import Floats
 from roc_report.stats.cases import ROUNDING
-from roc_report.stats.logistic import blocks, solve
+from roc_report.stats.design_matrix import DesignMatrix, ScaledColumns, products
+from roc_report.stats.logistic import solve
 from roc_report.stats.table import quantiles
 
 LOG_ODDS_GRID = 2.0**40
 """Log-odds are rounded to its reciprocal, so that scores equal in theory are equal in floats."""
 
+MOST_CELLS_WHOLE = 1 << 21
 SPLINE_QUANTILES = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
 """Harrell's outer quantile for each number of knots. The others are evenly spaced between."""
 
 
 class Basis(NamedTuple):
-    x: Floats
+    x: DesignMatrix
+    centers: Floats
+    """Of the raw columns, the intercept's zero first."""
     kept: list[int]
     to_raw: Floats
-    """Turns coefficients of `x` into coefficients of the kept raw columns."""
+    """Turns coefficients of `x` into coefficients of the kept raw columns, less their centers."""
 
 
-def condition(x: Floats) -> Basis:
-    """Works in place on raw columns, one to a row of `x`, whose first row is all ones."""
-    to_raw = np.eye(len(x))
-    noise = np.zeros(len(x))
+def condition(columns: Sequence[Floats], size: int) -> Basis:
+    """Of an intercept and these raw columns."""
+    scaled = ScaledColumns.of(columns, size)
+    x = scaled if len(scaled) * size > MOST_CELLS_WHOLE else scaled[:, :]
+    basis = Basis(x, np.r_[0, scaled.centers], list(range(len(x))), np.diag(np.r_[1, 1 / scaled.reaches]))
+    sums = products(x, size)
+    return _separated(basis, sums) if dependent(sums, 1e-6) else basis
 
-    def rescale(j: int) -> float:
-        reach = float(max(x[j].max(), -x[j].min())) or 1.0
-        x[j] /= reach
-        to_raw[:, j] /= reach
-        return reach
 
-    for j in range(1, len(x)):
-        center = np.median(x[j, :: x.shape[1] // 1000 + 1])
-        if center:
-            x[j] -= center
-        to_raw[0, j] = -center
-        noise[j] = 1e-14 * abs(center) / rescale(j)
-    kept, products = list(range(len(x))), x @ x.T
-    while weak := dependent(products[np.ix_(kept, kept)], 1e-6):
-        # Products lose half the digits, so judge a nearly dependent column by its actual remainder.
+def _separated(basis: Basis, sums: Floats) -> Basis:
+    """Products lose half the digits, so a nearly dependent column is judged by, and replaced with, its remainder."""
+    x, (_, centers, kept, to_raw) = basis.x[:, :], basis
+    noise = 1e-14 * np.abs(centers) * to_raw.diagonal()
+    while weak := dependent(sums[np.ix_(kept, kept)], 1e-6):
         j, earlier = kept[weak[0]], kept[: weak[0]]
-        floor = 1e-9 * np.sqrt(products[j, j] / products[0, 0]) + noise[j]
+        floor = 1e-9 * np.sqrt(sums[j, j] / sums[0, 0]) + noise[j]
         for _ in range(2):
-            overlap = (x @ x[j])[earlier]
-            shares = solve(products[np.ix_(earlier, earlier)], overlap)
+            shares = solve(sums[np.ix_(earlier, earlier)], (x @ x[j])[earlier])
             for i, share in zip(earlier, shares, strict=True):
                 x[j] -= share * x[i]
             to_raw[:, j] -= to_raw[:, earlier] @ shares
             floor += np.abs(shares) @ noise[earlier]
-        if np.sqrt(x[j] @ x[j] / products[0, 0]) <= floor:
+        if np.sqrt(x[j] @ x[j] / sums[0, 0]) <= floor:
             kept.remove(j)
         else:
-            noise[j] /= rescale(j)
-            products = x @ x.T
-    return Basis(x if len(kept) == len(x) else x[kept], kept, to_raw[np.ix_(kept, kept)])
+            reach = np.abs(x[j]).max()
+            x[j], to_raw[:, j], noise[j] = x[j] / reach, to_raw[:, j] / reach, noise[j] / reach
+            sums = x @ x.T
+    return Basis(x if len(kept) == len(x) else x[kept], centers, kept, to_raw[np.ix_(kept, kept)])
 
 
-def dependent(products: Floats, tolerance: float) -> list[int]:
+def dependent(sums: Floats, tolerance: float) -> list[int]:
     """The columns that earlier ones explain to within a share of their sum of squares."""
-    rest, found = products.copy(), []
+    rest, found = sums.copy(), []
     for j in range(len(rest)):
-        if rest[j, j] <= tolerance * products[j, j]:
+        if rest[j, j] <= tolerance * sums[j, j]:
             found.append(j)
         else:
             rest[j:, j:] -= np.outer(rest[j:, j], rest[j, j:] / rest[j, j])
     return found
 
 
+def loses_rank(information: Floats, whole: Floats) -> bool:
+    """Whether a part of the cases leaves a coefficient undetermined that all of them determine."""
+    return bool((information.diagonal() < 1e-9 * whole.diagonal()).any() or dependent(information, 1e-8))
+
+
 def log_odds(x: Floats, beta: Floats) -> Floats:
-    """Column by column: a matrix product may round two equal rows differently."""
-    result = np.full(x.shape[1], beta[0])
-    for rows in blocks(len(result)):
-        part = result[rows]
-        for column, coefficient in zip(x[1:, rows], beta[1:], strict=True):
-            part += coefficient * column
-        part[:] = on_grid(part)
-    return result
+    """Column by column: a matrix product may round two equal rows differently. `beta` may have a column for each."""
+    total = np.zeros(x.shape[1]) + beta[0]
+    for column, coefficient in zip(x[1:], beta[1:], strict=True):
+        total += coefficient * column
+    return on_grid(total, out=total)
 
 
-def on_grid(values: Floats) -> Floats:
-    return np.rint(values * LOG_ODDS_GRID) * (1 / LOG_ODDS_GRID)
+def on_grid(values: Floats, out: Floats | None = None) -> Floats:
+    return np.multiply(np.rint(np.multiply(values, LOG_ODDS_GRID, out=out), out=out), 1 / LOG_ODDS_GRID, out=out)
 
 
 def spline_knots(values: Floats, weight: Floats | None, count: int) -> Floats:

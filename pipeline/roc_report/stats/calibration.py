@@ -7,28 +7,16 @@ import numpy as np
 from roc_report.stats.arrays import Floats, Ints
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import tally_bins
+from roc_report.stats.design_matrix import ScaledColumns
 from roc_report.stats.distributions import normal_limit, wilson
 from roc_report.stats.estimate import Estimate, Measured, Undefined, finite
-from roc_report.stats.logistic import Regression, covariance, maximum_likelihood
+from roc_report.stats.logistic import Regression, covariance, maximum_likelihood, probability
 from roc_report.stats.measures import measure
 from roc_report.stats.metrics import METRICS
 from roc_report.stats.table import ScoreTable
 
 REACH, BINS = 16.0, 3200
 """Drawings count cases in this many bins of log-odds, within ±REACH."""
-
-
-def probability(log_odds: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        odds = np.negative(log_odds, out=np.empty(np.shape(log_odds)))
-        np.exp(odds, out=odds)
-        odds += 1
-        return np.reciprocal(odds, out=odds)[()]
-
-
-def logit(risk: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return np.log(risk) - np.log1p(-risk)
 
 
 def brier(log_odds: Floats, cases: Cases, confidence: float) -> Estimate:
@@ -69,11 +57,11 @@ def intercept_and_slope(log_odds: Floats, cases: Cases, confidence: float) -> tu
         undefined = Undefined(reason="a class has no probability strictly between 0 and 1")
         return undefined, undefined
     reach = float(max(log_odds.max(), -log_odds.min())) or 1.0
-    x = np.ones((2, len(cases)))
-    np.divide(log_odds, reach, out=x[1])
-    intercept = _last_coefficient(Regression(x[:1], cases, log_odds), np.zeros(1), 1, confidence)
+    ones = ScaledColumns.of([], len(cases))
+    intercept = _last_coefficient(Regression(ones, cases, log_odds), np.zeros(1), 1, confidence)
     if np.ptp(log_odds) < 1e-9:
         return intercept, Undefined(reason="every case has the same probability")
+    x = ScaledColumns([log_odds], np.zeros(1), np.array([reach]), len(cases))
     return intercept, _last_coefficient(Regression(x, cases), np.array([0, reach]), reach, confidence)
 
 

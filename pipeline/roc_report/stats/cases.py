@@ -54,7 +54,7 @@ class Cases:
         is_part = isinstance(rows, slice) or len(columns[0]) < len(self)
         return Cases(*columns, fixed_mix=self.fixed_mix, is_summable=is_part)  # type: ignore[misc]
 
-    def keeping(self, weight: Floats) -> "Cases":
+    def keeping(self, weight: Floats | None) -> "Cases":
         """With only this much of each row's weight, as in a training set."""
         return Cases(self.positive, weight, self.cluster, self.sampling, self.fixed_mix, is_summable=True)
 

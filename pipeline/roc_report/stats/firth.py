@@ -7,7 +7,7 @@ import numpy as np
 
 from roc_report.stats.arrays import Floats
 from roc_report.stats.distributions import chi_square_p, normal_limit
-from roc_report.stats.logistic import Regression, Solution, Sums, blocks, solve
+from roc_report.stats.logistic import Regression, Solution, Sums, solve
 
 MOST_STEPS = 500
 MEMORY = 12
@@ -142,8 +142,8 @@ def _point(problem: Regression, beta: Floats) -> _Point:
 def _derivatives(problem: Regression, at: _Point, inverse: Floats | None = None) -> tuple[Floats, Floats]:
     """The gradient, and the inverse curvature unless one is given. Once whitened, the curvature is never singular."""
     gradient, curvature = at.sums.gradient.copy(), np.eye(len(at.root))
-    for rows in blocks(problem.size):
-        x, cases, residuals = problem.x[:, rows], problem.cases[rows], problem.residuals(at.beta, rows)
+    for x, part in problem.blocks():
+        cases, residuals = part.cases, part.residuals(at.beta)
         whitened = _whitened(at.root, x)
         leverage = cases.weighted(residuals.variance) * np.einsum("ij,ij->j", whitened, whitened)
         gradient += x @ (leverage * (0.5 - cases.positive + residuals.response))

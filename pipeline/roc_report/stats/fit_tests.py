@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Floats, blocks
 from roc_report.stats.bands import quantile_edges
-from roc_report.stats.calibration import probability
 from roc_report.stats.distributions import chi_square_p, special
 from roc_report.stats.estimate import ChiSquare
-from roc_report.stats.logistic import Regression
+from roc_report.stats.logistic import Regression, probability
 from roc_report.stats.table import ScoreTable
 
 MOST_DELETED = 300
@@ -70,9 +69,11 @@ def jackknife_covariance(problem: Regression, beta: Floats, information: Floats)
 
 def _deletions(problem: Regression, beta: Floats, whitening: Floats) -> Floats:
     """How far the whitened coefficients move, by one Newton step, when each cluster or case is left out."""
-    x, cases, residuals = whitening @ problem.x, problem.cases, problem.residuals(beta)
+    x, cases, (response, variance) = np.empty((len(beta), problem.size)), problem.cases, np.empty((2, problem.size))
+    for rows, (block, part) in zip(blocks(problem.size), problem.blocks(), strict=True):
+        x[:, rows], (response[rows], variance[rows], *_) = whitening @ block, part.residuals(beta)
     if cases.cluster is not None and cases.unit_count <= MOST_DELETED:
-        scores, scaled = x * cases.weighted(residuals.response), x * np.sqrt(cases.weighted(residuals.variance))
+        scores, scaled = x * cases.weighted(response), x * np.sqrt(cases.weighted(variance))
         order = cases.cluster.argsort()
         clusters = np.split(order, np.flatnonzero(np.diff(cases.cluster[order])) + 1)
         # The ridge settles directions that only the deleted cluster informs, along which its score is zero.
@@ -83,8 +84,8 @@ def _deletions(problem: Regression, beta: Floats, whitening: Floats) -> Floats:
                 for rows in clusters
             ]
         )
-    leverage = np.einsum("ij,ij->j", x, x) * residuals.variance * (1 if cases.sampling is None else cases.sampling)
-    response = residuals.response / np.maximum(1 - leverage, 1e-6)
+    leverage = np.einsum("ij,ij->j", x, x) * variance * (1 if cases.sampling is None else cases.sampling)
+    response /= np.maximum(1 - leverage, 1e-6)
     if cases.cluster is None:
-        return np.multiply(x, response if cases.squares is None else response * np.sqrt(cases.squares), out=x)  # type: ignore[no-any-return]
+        return np.multiply(x, response if cases.squares is None else response * np.sqrt(cases.squares), out=x)
     return np.array([np.bincount(cases.cluster, cases.weighted(column * response)) for column in x])

@@ -1,21 +1,19 @@
 """Logistic regression by Newton's method, summed in cache-sized blocks, with an exact test for separation."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import BLOCK, Floats, Ints, blocks
 from roc_report.stats.cases import Cases
+from roc_report.stats.design_matrix import DesignMatrix, weighted_products
 
-BLOCK = 1 << 14
 MOST_STEPS = 200
-
-
-def blocks(size: int) -> Iterator[slice]:
-    return (slice(start, start + BLOCK) for start in range(0, size, BLOCK))
+MOST_AGAINST = 700
+"""Greater log-odds would overflow as odds."""
 
 
 class Sums(NamedTuple):
@@ -31,21 +29,17 @@ class Residuals(NamedTuple):
     variance: Floats
     against: Floats
     """The log-odds of the class that the case is not in."""
-    likelier: Floats
-    """The probability of the likelier class."""
+    likelihood: Floats
+    """The probability of the class that it is in, up to odds of e^MOST_AGAINST against."""
 
     def deviance(self, cases: Cases) -> float:
-        excess = cases.total(np.maximum(self.against, 0))
-        if cases.weight is not None or len(cases) % 32:
-            return 2 * (excess - cases.total(np.log(self.likelier)))
-        # One logarithm serves many cases: no factor is below a half, so the product cannot underflow.
-        return 2 * (excess - float(np.log(self.likelier.reshape(32, -1).prod(axis=0)).sum()))
+        beyond = cases.total(np.maximum(self.against - MOST_AGAINST, 0)) if self.against.max() > MOST_AGAINST else 0
+        return 2 * (beyond - cases.total(np.log(self.likelihood)))
 
 
 @dataclass(frozen=True)
 class Regression:
-    x: Floats
-    """One row for each coefficient, the intercept's first, and no entry beyond ±1."""
+    x: DesignMatrix
     cases: Cases
     offset: Floats | None = None
 
@@ -53,42 +47,64 @@ class Regression:
     def size(self) -> int:
         return len(self.cases)
 
-    def residuals(self, beta: Floats, rows: slice = slice(None)) -> Residuals:
-        log_odds = beta @ self.x[:, rows]
-        if self.offset is not None:
-            log_odds += self.offset[rows]
-        sign = 2.0 * self.cases.positive[rows] - 1
-        against = -sign * log_odds
-        odds = np.exp(-np.abs(log_odds))
-        likelier = 1 / (1 + odds)
-        rarer = odds * likelier
-        return Residuals(sign * np.maximum(rarer, likelier * (against > 0)), rarer * likelier, against, likelier)
+    def __getitem__(self, rows: slice | Ints) -> "Regression":
+        return Regression(self.x[:, rows], self.cases[rows], None if self.offset is None else self.offset[rows])
+
+    def blocks(self) -> Iterator[tuple[Floats, "Regression"]]:
+        """Each with its matrix."""
+        for rows in blocks(self.size):
+            yield (part := self[rows]).x[:, :], part
+
+    def log_odds(self, beta: Floats) -> Floats:
+        """`beta` may be a row of coefficients for each of several fits."""
+        log_odds = beta @ self.x[:, :]
+        return log_odds if self.offset is None else np.add(log_odds, self.offset, out=log_odds)
+
+    def residuals(self, beta: Floats) -> Residuals:
+        sign = (2 * self.cases.positive.view(np.int8) - 1).astype(np.float64)
+        against = self.log_odds(beta)
+        against *= -sign
+        odds = np.exp(np.minimum(against, MOST_AGAINST))
+        likelihood = 1 / (1 + odds)
+        odds *= likelihood
+        return Residuals(np.multiply(sign, odds, out=sign), odds * likelihood, against, likelihood)
+
+    def responses(self, beta: Floats) -> Floats:
+        """Outcome less probability, times the weight. Quicker than `residuals`, but with fewer digits near zero."""
+        risk = probability(self.log_odds(beta))
+        return self.cases.weighted(np.subtract(self.cases.positive.astype(np.float64), risk, out=risk))
 
     def longest_move(self, step: Floats) -> float:
         """Of any case's log-odds."""
-        weight = self.cases.weight
         return max(
-            float(np.abs(step @ self.x[:, rows]).max(where=True if weight is None else weight[rows] > 0, initial=0))
-            for rows in blocks(self.size)
+            float(np.abs(step @ x).max(where=True if part.cases.weight is None else part.cases.weight > 0, initial=0))
+            for x, part in self.blocks()
         )
 
     def gradient(self, beta: Floats) -> Floats:
-        total = np.zeros(len(beta))
-        for rows in blocks(self.size):
-            x, cases = self.x[:, rows], self.cases[rows]
-            total += x @ cases.weighted(cases.positive - 1 / (1 + np.exp(np.minimum(-beta @ x, 700))))
-        return total
+        return np.sum([part.responses(beta) @ x.T for x, part in self.blocks()], axis=0)  # type: ignore[no-any-return]
 
     def sums(self, beta: Floats) -> Sums:
         deviance, gradient, information = 0.0, np.zeros(len(beta)), np.zeros((len(beta), len(beta)))
-        for rows in blocks(self.size):
-            x, cases, residuals = self.x[:, rows], self.cases[rows], self.residuals(beta, rows)
+        for x, part in self.blocks():
+            cases, residuals = part.cases, part.residuals(beta)
             deviance += residuals.deviance(cases)
             gradient += x @ cases.weighted(residuals.response)
-            # A matrix times its own transpose is half the work of any other product.
-            scaled = x * np.sqrt(cases.weighted(residuals.variance))
-            information += scaled @ scaled.T
+            information += weighted_products(x, cases.weighted(residuals.variance))
         return Sums(deviance, gradient, information)
+
+
+def probability(log_odds: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        odds = np.negative(log_odds, out=np.empty(np.shape(log_odds)))
+        np.exp(odds, out=odds)
+        odds += 1
+        return np.divide(1, odds, out=odds)[()]
+
+
+def logit(risk: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return np.log(risk) - np.log1p(-risk)
 
 
 class Solution(NamedTuple):
@@ -121,34 +137,35 @@ def maximum_likelihood(problem: Regression, start: Floats | None = None, sums: S
     return _newton(problem, zero, problem.sums(zero), MOST_STEPS)
 
 
-def from_nearby(problem: Regression, start: Floats, sums: Sums) -> Floats | None:
-    """The coefficients, where `start` is so near that its information serves for every step. Otherwise None.
+def from_nearby(
+    start: Floats, gradients: Floats, information: Floats, gradients_at: Callable[[Floats], Floats]
+) -> Floats | None:
+    """The coefficients of several fits, where `start` is so near that its information serves for every step.
 
-    A step's gain is its squared length in standard errors, and each is the same share of the one before.
+    Otherwise None. A step's gain is its squared length in standard errors, and each is a like share of the one before.
     """
-    beta = start + (step := solve(sums.information, sums.gradient))
-    before = step @ sums.gradient
+    betas: Floats = start + (steps := np.array(list(map(solve, information, gradients))))
+    before = np.vecdot(steps, gradients)
     for _ in range(3):
-        beta += (step := solve(sums.information, gradient := problem.gradient(beta)))
-        if (gain := step @ gradient) > before / 100:
+        betas += (steps := np.array(list(map(solve, information, gradients := gradients_at(betas)))))
+        gains = np.vecdot(steps, gradients)
+        if (gains > np.maximum(before / 100, 1e-12)).any():
             return None
-        if gain**2 <= 1e-7 * before:
-            return beta
-        before = gain
+        if (gains**2 <= 1e-7 * np.maximum(before, 1e-12)).all():
+            return betas
+        before = gains
     return None
 
 
 def _subsample_fit(problem: Regression) -> Floats | None:
     picked, weights = [], []
-    for wanted in (False, True):
-        rows = np.flatnonzero(problem.cases.positive == wanted)
-        stride = len(rows) // (2 * BLOCK) + 1
-        picked.append(rows[::stride])
-        weights.append(problem.cases[picked[-1]].weighted(np.full(len(picked[-1]), float(stride))))
-    rows = np.concatenate(picked)
-    cases = Cases(problem.cases.positive[rows], np.concatenate(weights))
-    offset = None if problem.offset is None else problem.offset[rows]
-    solution = maximum_likelihood(Regression(problem.x.take(rows, axis=1), cases, offset))
+    for members in (~problem.cases.positive, problem.cases.positive):
+        rows = np.flatnonzero(members)
+        stride = len(rows) // BLOCK + 1
+        picked.append(rows[::stride].copy())
+        weights.append(np.full(len(picked[-1]), float(stride)))
+    part = problem[np.concatenate(picked)]
+    solution = maximum_likelihood(replace(part, cases=part.cases.times(np.concatenate(weights))))
     if solution.separated or solution.information is None:
         return None if solution.separated else solution.beta
     # Its information is near enough the whole's for steps that need only the gradient, which is far quicker to sum.
@@ -213,15 +230,18 @@ def covariance(problem: Regression, beta: Floats, information: Floats) -> Floats
 
 def _score_covariance(problem: Regression, beta: Floats) -> Floats:
     cases = problem.cases
-    response = np.concatenate([problem.residuals(beta, at).response for at in blocks(problem.size)])
-    columns = (cases.centered(column * response) for column in problem.x)
+    response = np.concatenate([part.residuals(beta).response for _, part in problem.blocks()])
     parts: Any
-    if cases.cluster is not None:
-        parts = [np.array([np.bincount(cases.cluster, cases.weighted(column)) for column in columns])]
-    else:
+    if cases.cluster is None and not cases.fixed_mix:
         assert cases.squares is not None
-        x, factor = (np.array(list(columns)), 1) if cases.fixed_mix else (problem.x, response)
-        factor = factor * np.sqrt(cases.squares)
-        parts = (x[:, rows] * factor[rows] for rows in blocks(problem.size))
+        response *= np.sqrt(cases.squares)
+        parts = (problem.x[:, rows] * response[rows] for rows in blocks(problem.size))
+    else:
+        columns = (cases.centered(column * response) for column in problem.x)
+        if cases.cluster is None:
+            assert cases.squares is not None
+            parts = [np.array(list(columns)) * np.sqrt(cases.squares)]
+        else:
+            parts = [np.array([np.bincount(cases.cluster, cases.weighted(column)) for column in columns])]
     units = cases.unit_count
     return np.asarray(sum(scores @ scores.T for scores in parts) * (units / (units - 1) if units > 1 else np.nan))

@@ -6,8 +6,9 @@ import numpy as np
 
 from roc_report.stats.arrays import Floats
 from roc_report.stats.auc import area
-from roc_report.stats.calibration import intercept_and_slope, probability
+from roc_report.stats.calibration import intercept_and_slope
 from roc_report.stats.cases import Cases
+from roc_report.stats.logistic import probability
 from roc_report.stats.table import stack
 
 MOST_STEPS = 8

@@ -54,9 +54,3 @@ RANKING_MEASURES: dict[str, RankingMeasure] = {
         lambda table, level, cases, auc, confidence: _kolmogorov_smirnov(table, level, cases, confidence),
     ),
 }
-
-
-def measure_ranking(
-    table: ScoreTable, level: Ints, cases: Cases, auc: Estimate, confidence: float
-) -> dict[str, Estimate]:
-    return {name: each.estimate(table, level, cases, auc, confidence) for name, each in RANKING_MEASURES.items()}

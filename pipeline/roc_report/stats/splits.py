@@ -67,12 +67,16 @@ class Partition:
             for at in parts
         ]
 
-    def entries(self, cases: Cases) -> Cases:
-        """Weighted so that each case counts once over all the repeats."""
+    def held_out(self, cases: Cases) -> Cases:
+        """A row for each entry, with the weight that its part holds out."""
         if self.follows_rows:
             return cases
-        stacked = cases[self.row] if self.weight is None else replace(cases[self.row], weight=self.weight)
-        return stacked.times(np.full(len(stacked), 1 / self.repeats))
+        stacked, weight = cases[self.row], None if cases.weight is None else cases.weight[self.row]
+        return stacked.keeping(weight if self.weight is None else self.weight)
+
+    def entries(self, cases: Cases) -> Cases:
+        """Weighted so that each case counts once over all the repeats."""
+        return cases if self.follows_rows else self.held_out(cases).times(np.full(len(self.row), 1 / self.repeats))
 
     def where(self, rows: Flags) -> "Partition":
         kept = rows[self.row]

@@ -1,11 +1,11 @@
 """The score table: distinct scores in order, with the weight of each class below each. Higher is positive."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats, Ints
+from roc_report.stats.arrays import Floats, Ints, blocks
 from roc_report.stats.cases import ROUNDING, Cases, summable
 from roc_report.stats.confusion import Confusion
 
@@ -69,11 +69,6 @@ class ScoreTable:
         lower = float(self.scores[first - 1]) if first else -np.inf
         return lower, float(self.scores[last]) if last < len(self) else np.inf
 
-    def without(self, level: Ints, cases: Cases) -> "ScoreTable":
-        """Take some of the table's own rows off, with no new sort."""
-        part = ScoreTable.of_counts(self.scores, cases.by_class(level, len(self)), self.is_whole and cases.is_whole)
-        return replace(part, fn=np.subtract(self.fn, part.fn, part.fn), tn=np.subtract(self.tn, part.tn, part.tn))
-
     def at(self, positions: Ints) -> "ScoreTable":
         """Only these cuts, the first and last among them. Each merged stretch takes its lowest score."""
         return ScoreTable(self.scores[positions[:-1]], self.fn[positions], self.tn[positions], self.is_whole)
@@ -95,12 +90,11 @@ class ScoreTable:
     def quantiles(self, below: Floats, shares: Any) -> Floats:
         return (_count_quantiles if self.is_whole else quantiles)(self.scores, below[1:], shares)
 
-    def wins(self, positive: bool) -> Floats:
+    def wins(self, positive: bool, levels: slice = slice(None)) -> Floats:
         """For a case of one class at each level: twice the cases of the other class that it beats."""
-        if positive:
-            return self.tn[..., :-1] + self.tn[..., 1:]
-        doubled = self.fn[..., :-1] + self.fn[..., 1:]
-        return np.subtract(2 * self.fn[..., -1:], doubled, out=doubled)
+        below = self.tn if positive else self.fn
+        doubled = below[..., :-1][..., levels] + below[..., 1:][..., levels]
+        return doubled if positive else np.subtract(2 * below[..., -1:], doubled, out=doubled)
 
 
 def quantiles(ordered: Floats, running_weight: Floats, shares: Any) -> Floats:
@@ -129,20 +123,26 @@ def tabulate(scores: Floats | Ints, cases: Cases) -> tuple[ScoreTable, Ints]:
     if len(scores) > MANY_ROWS and len(np.unique(probe := scores[:: len(scores) >> 13])) < len(probe) / 2:
         distinct, level = _hashed(scores.astype(np.float64, copy=False))
         return ScoreTable.of_counts(distinct, cases.by_class(level, len(distinct)), cases.is_whole), level
-    order, ordered = _sorted(scores.astype(np.float64, copy=False))
-    is_start = np.ones(len(scores) + 1, dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:-1])
-    distinct = ordered[is_start[:-1]]
-    del ordered
-    level = np.empty(len(scores), dtype=np.int32)
-    level[order] = is_start[:-1].cumsum(dtype=np.int32) - 1
-    positive = cases.positive[order]
-    weight = True if cases.weight is None else cases.weight[order]
-    del order
-    below = np.zeros((2, len(distinct) + 1))
-    dtype = np.min_scalar_type(len(cases)) if cases.weight is None else np.float64
-    for running, members in zip(below, (~positive, positive), strict=True):
-        running[1:] = (members * weight).cumsum(dtype=dtype)[is_start[1:]]
+    return _of_sorted(*in_order(scores.astype(np.float64, copy=False)), cases)
+
+
+def _of_sorted(order: Ints, ordered: Floats, cases: Cases) -> tuple[ScoreTable, Ints]:
+    """Block by block, and over `ordered`, since fresh memory would take longer than the sums."""
+    ends_a_tie = np.ones(len(order), dtype=bool)
+    np.not_equal(ordered[:-1], ordered[1:], out=ends_a_tie[:-1])
+    size, done, carried = np.count_nonzero(ends_a_tie), 0, [0, 0]
+    below, level = np.zeros((2, size + 1)), np.empty(len(order), dtype=np.int32)
+    for places in blocks(len(order), 4):
+        rows, is_end = order[places], ends_a_tie[places]
+        ends, positive = np.flatnonzero(is_end), cases.positive.take(rows)
+        level[rows] = is_end.cumsum(dtype=np.int32) + (np.int32(done) - is_end)
+        ordered[done : done + len(ends)] = ordered[places].take(ends)
+        for side, members in enumerate((~positive, positive)):
+            running = (members if cases.weight is None else members * cases.weight.take(rows)).cumsum()
+            np.add(running.take(ends), carried[side], out=below[side, done + 1 : done + 1 + len(ends)])
+            carried[side] += running[-1]
+        done += len(ends)
+    distinct = ordered[:size] if 2 * size > len(order) else ordered[:size].copy()
     return ScoreTable(distinct, below[1], below[0], cases.is_whole), level
 
 
@@ -157,31 +157,38 @@ def _hashed(scores: Floats) -> tuple[Floats, Ints]:
         for each, dtype in ((encoded.dictionary, float), (encoded.indices, np.int32))
     )
     distinct, level = np.unique(values, return_inverse=True)
-    return distinct, level.astype(np.int32)[codes]
+    return distinct, level.astype(np.int32).take(codes)
 
 
-def _sorted(scores: Floats) -> tuple[Ints, Floats]:
+def in_order(scores: Floats) -> tuple[Ints, Floats]:
     """As argsort, up to three times quicker: sort integers that hold a score's leading bits and its row."""
     if len(scores) < MANY_ROWS:
         order = scores.argsort()
         return order, scores[order]
     rows = (1 << (len(scores) - 1).bit_length()) - 1
-    keys = scores.view(np.int64) >> 63
-    keys &= np.iinfo(np.int64).max
-    keys ^= scores.view(np.int64)
-    keys &= ~rows
-    keys |= np.arange(len(scores), dtype=np.int32)
+    keys = np.empty(len(scores), dtype=np.int64)
+    for places in blocks(len(keys), 4):
+        bits = scores[places].view(np.int64)
+        rising = bits ^ ((bits >> 63) & np.iinfo(np.int64).max)
+        np.bitwise_or(rising & ~rows, np.arange(places.start, places.start + len(bits)), out=keys[places])
     keys.sort()
     order = np.bitwise_and(keys, rows, out=keys)
-    ordered = scores[order]
-    # Scores that share their leading bits may be out of order. Only those that must move are sorted again.
-    if (ordered[1:] < ordered[:-1]).any():
-        astray = np.maximum.accumulate(ordered) > ordered
-        astray |= np.minimum.accumulate(ordered[::-1])[::-1] < ordered
-        places = np.flatnonzero(astray)
-        again = places[ordered[places].argsort()]
-        order[places], ordered[places] = order[again], ordered[again]
+    ordered = scores.take(order)
+    # Scores that share their leading bits may be out of order. Only those runs are sorted again.
+    if len(astray := np.flatnonzero(ordered[1:] < ordered[:-1])):
+        runs = _runs_around(astray, ordered, rows)
+        again = runs[ordered[runs].argsort()]
+        order[runs], ordered[runs] = order[again], ordered[again]
     return order, ordered
+
+
+def _runs_around(places: Ints, ordered: Floats, last_bits: int) -> Ints:
+    """The places of all scores that differ from those at `places` in their last bits alone."""
+    bits = np.unique(ordered[places].view(np.int64) & ~last_bits)
+    lowest, highest = np.sort([bits.view(np.float64), (bits | last_bits).view(np.float64)], axis=0)
+    starts, stops = np.sort(ordered.searchsorted(lowest)), np.sort(ordered.searchsorted(highest, "right"))
+    sizes = stops - starts
+    return np.unique(np.arange(sizes.sum()) + (starts - (sizes.cumsum() - sizes)).repeat(sizes))
 
 
 def stack(columns: Floats, cases: Cases, weights: Floats | None = None) -> ScoreTable:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from roc_report.models.cutoffs import choose
-from roc_report.models.learner import Fitted
-from roc_report.stats.arrays import Flags, Floats
+from roc_report.models.learner import Fitted, FoldFits
+from roc_report.stats import training_tables
+from roc_report.stats.arrays import Flags, Floats, blocks
 from roc_report.stats.cases import Cases
-from roc_report.stats.percentiles import percentiles
-from roc_report.stats.search import table_without
+from roc_report.stats.percentiles import interpolated, percentiles, sampled_rows
 from roc_report.stats.splits import Partition, Split
 from roc_report.validation.predictions import Predictions, Ranking
 from roc_report.validation.training import Trained
@@ -22,7 +22,7 @@ FOLDS_BASIS = "cross-validated"
 
 
 class _Pool(NamedTuple):
-    """Filled in fold by fold, with a place for each entry."""
+    """With a place for each entry."""
 
     scores: Floats
     percentiles: Floats
@@ -35,16 +35,13 @@ def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_f
     sample, own, whole, learns = trained.sample, trained.ranking, trained.whole, trained.learner.learns
     entries = sample.entries(folds)
     pool = _Pool(np.empty(len(entries)), np.empty(len(entries)), np.empty((len(trained.choices), len(entries)), bool))
-    batches = [folds.splits[at : at + trained.batch_size] for at in range(0, len(folds.splits), trained.batch_size)]
-    stage = f"Cross-validating {trained.learner.spec.name}" if trained.learner.traits.fitted else None
-    hold_out = partial(_refit_without if learns or trained.batch_size > 1 else _choose_without, trained, pool)
-    refits = list(chain.from_iterable(workers.map(hold_out, batches, stage)))
+    refits = _hold_out(trained, folds, pool, workers)
 
     degrees, fold = whole.fitted.degrees * learns, folds.part if within_folds and learns else None
-    unchanged = [split for split, fitted in zip(folds.splits, refits, strict=True) if fitted is whole.fitted]
-    if len(unchanged) < len(refits):
-        for split in unchanged:
-            _pool_scores(pool, split, whole.scores, sample.cases)
+    if any(fitted is not whole.fitted for fitted in refits):
+        for split, fitted in zip(folds.splits, refits, strict=True):
+            if fitted is whole.fitted:
+                _pool_scores(pool, split, whole.scores, sample.cases)
         scores, ranking = pool.scores, Ranking.of(pool.percentiles, entries.cases, degrees, fold)
     elif learns or not folds.follows_rows:
         ranking = Ranking(own.table, own.level[folds.row], entries.cases, degrees, fold)
@@ -52,6 +49,21 @@ def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_f
     else:
         scores, ranking = whole.scores, own
     return Predictions(entries, scores, ranking, list(pool.calls), FOLDS_BASIS, whole=trained.choosing, refits=refits)
+
+
+def _hold_out(trained: Trained, folds: Partition, pool: _Pool, workers: Workers) -> list[Fitted]:
+    """Fills the pool, and gives each fold's fit. Large data have two quicker ways than `_refit_without`."""
+    learner, size = trained.learner, trained.batch_size
+    if size == 1 and not learner.learns:
+        _choose_without(trained, folds, pool)
+        return []
+    stage = f"Cross-validating {learner.spec.name}" if learner.traits.fitted else None
+    is_plain = folds.follows_rows and len(folds.splits) == folds.parts
+    if is_plain and (fits := learner.fit_folds(trained.whole, folds.part, workers)):
+        _pool_together(trained, fits, folds, pool, workers, stage)
+        return fits.fitted
+    batches = [folds.splits[at : at + size] for at in range(0, len(folds.splits), size)]
+    return list(chain.from_iterable(workers.map(partial(_refit_without, trained, pool), batches, stage)))
 
 
 def _pool_scores(pool: _Pool, split: Split, scores: Floats, cases: Cases) -> None:
@@ -73,12 +85,38 @@ def _refit_without(trained: Trained, pool: _Pool, splits: Sequence[Split]) -> li
     return [refit.fitted for refit in refits]
 
 
-def _choose_without(trained: Trained, pool: _Pool, splits: Sequence[Split]) -> list[Fitted]:
-    """For scores that are not learnt. A fold is taken off their table, at a cost that follows its own rows alone."""
-    ranking, fitted, rules = trained.ranking, trained.whole.fitted, trained.rules
-    for split in splits:
-        level = ranking.level[split.test]
-        table = table_without(rules, ranking.table, level, split.held_out(ranking.cases)) if rules else None
-        for called, choice in zip(pool.calls, trained.choices, strict=True):
-            called[split.entries] = level >= choose(choice.spec, table, fitted.scale).cut.position(ranking.table)
-    return [fitted] * len(splits)
+def _choose_without(trained: Trained, folds: Partition, pool: _Pool) -> None:
+    """For scores that are not learnt: only the cutoffs differ between folds."""
+    ranking, scale = trained.ranking, trained.whole.fitted.scale
+    level = ranking.level if folds.follows_rows else ranking.level[folds.row]
+    tables = training_tables.of_marker(trained.rules, ranking.table, level, folds.part, folds.held_out(ranking.cases))
+    cuts = [
+        [choose(choice.spec, table, scale).cut.position(ranking.table) for choice in trained.choices]
+        for table in (tables if trained.rules else [None] * (int(folds.part.max()) + 1))
+    ]
+    for called, positions in zip(pool.calls, np.array(cuts, dtype=level.dtype).T, strict=True):
+        for rows in blocks(len(level), 4):
+            called[rows] = level[rows] >= positions.take(folds.part[rows])
+
+
+def _pool_together(
+    trained: Trained, fits: FoldFits, folds: Partition, pool: _Pool, workers: Workers, stage: str | None
+) -> None:
+    """For fits that were made at once, and whose scores of all the rows are never at hand."""
+    whole, cases, scale = trained.whole.scores, trained.sample.cases, trained.whole.fitted.scale
+    workers.map(lambda rows: np.copyto(pool.scores[rows], fits.scores.held_out(rows)), list(blocks(len(whole))))
+    tables = training_tables.of_folds(trained.rules, fits.scores, whole, cases, workers)
+    cuts = [
+        [choose(choice.spec, table, scale).cut for choice in trained.choices]
+        for table in (tables if trained.rules else [None] * folds.parts)
+    ]
+    among, extremes = sampled_rows(len(whole)), np.array([whole.argmin(), whole.argmax()])
+
+    def pool_fold(fold: int) -> None:
+        rows = folds.splits[fold].test.astype(np.intp)
+        held_out, (sampled, ends) = pool.scores[rows], (fits.scores.by_fold(each, fold) for each in (among, extremes))
+        pool.percentiles[rows] = interpolated(held_out, sampled, cases[among], ends)
+        for called, cut in zip(pool.calls, cuts[fold], strict=True):
+            called[rows] = cut.calls(held_out)
+
+    workers.map(pool_fold, range(folds.parts), stage)

@@ -9,9 +9,9 @@ import numpy as np
 from roc_report.models.cutoffs import Choice, choose, choose_in_stack
 from roc_report.models.learner import Learner, Refit, Refitter
 from roc_report.models.sample import Sample
+from roc_report.stats import training_tables
 from roc_report.stats.arrays import Flags, Floats
 from roc_report.stats.rules import Rule
-from roc_report.stats.search import table_for_search
 from roc_report.stats.table import stack
 from roc_report.validation.predictions import Predictions, Ranking
 
@@ -77,7 +77,9 @@ class Trained:
             return np.array([choose_in_stack(spec, tables, scales) for spec in specs])
         found = np.empty((len(specs), len(refits)))
         for member, (own, weight, scale) in enumerate(zip(scores, weights, scales, strict=True)):
-            table = table_for_search(self.rules, own, self.sample.cases.keeping(weight)) if self.rules else None
+            table = (
+                training_tables.of_scores(self.rules, own, self.sample.cases.keeping(weight)) if self.rules else None
+            )
             found[:, member] = [choose(spec, table, scale).cut.boundary for spec in specs]
         return found
 
