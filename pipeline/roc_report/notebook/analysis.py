@@ -1,18 +1,29 @@
 """What `analyze` and `evaluate` return. It shows what the page shows, from the same code."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from roc_report.config.loading import ConfigFile
-from roc_report.errors import listed, quoted, refuse
+from roc_report.errors import listed, refuse
+from roc_report.report.labels import among
 from roc_report.report.renderer import ChartRenderer
 from roc_report.stages import analysis
 
 if TYPE_CHECKING:
     import altair
     import pandas
+
+
+@contextmanager
+def _wrong_name(method: str) -> Iterator[None]:
+    try:
+        yield
+    except LookupError as error:
+        raise refuse(method, str(error.args[0])) from None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,8 +39,8 @@ class Analysis(analysis.Analysis):
         """
         from roc_report.publish.tables import TABLE_NAMES, named_table
 
-        if name not in TABLE_NAMES:
-            raise refuse("table", f"there is no table {quoted(name)}. Choose from {', '.join(TABLE_NAMES)}.")
+        with _wrong_name("table"):
+            among(name, TABLE_NAMES, "table")
         return named_table(self, name).to_pandas()
 
     def chart(self, name: str = "overlay", *subjects: object) -> "altair.TopLevelMixin":
@@ -40,10 +51,8 @@ class Analysis(analysis.Analysis):
         """
         from roc_report.report.charts import named_chart
 
-        try:
+        with _wrong_name("chart"):
             return named_chart(self, name, *subjects)
-        except LookupError as error:
-            raise refuse("chart", str(error.args[0])) from None
 
     def predict(self, table: Any) -> "pandas.DataFrame":
         """A frame's or data file's rows, with `NAME_score` and `NAME_call` for each model: see `roc_report.predict`."""
