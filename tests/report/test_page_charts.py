@@ -144,8 +144,8 @@ def test_the_flow_accounts_for_every_case():
     assert re.match(
         r"140 cases read \| 3 left out \| .*missing: 3 \| 137 cases analysed \| y = 1: 28 \| y = 0: 109", text
     )
-    assert sum(map(int, re.findall(r"(\d+) for t", text))) == 137
-    assert re.search(r"Also left out of b \| b is missing: 5", text)
+    assert sum(map(int, re.findall(r"(\d+) (?:training|test) cases", text))) == 137
+    assert re.search(r"5 also left out of b \| b is missing: 5", text)
 
 
 def test_every_chart_of_a_page_is_valid_and_whole(analysis_of, renderer, any_study, monkeypatch, caplog):

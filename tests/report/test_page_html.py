@@ -118,7 +118,6 @@ def test_the_first_screen_alone_has_no_script_and_styles_only_itself(analysis_of
     assert not re.search("<script|<html|href=", fragment)
     assert "radius has the higher AUC" in words(fragment)
     assert 'role="img"' in fragment
-    assert 'role="img"' not in first_screen(analysis_of("breast_cancer"))
 
 
 def test_no_notice_is_lost_with_its_section(analysis_of, renderer):

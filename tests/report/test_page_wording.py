@@ -9,7 +9,8 @@ from roc_report.report.digits import estimate_text, share_text
 from roc_report.report.outline import Outline
 from roc_report.report.prose.findings import trade
 from roc_report.report.prose.methods import methods
-from roc_report.report.wording import headline, joined, leaderboard
+from roc_report.report.site import leaderboard
+from roc_report.report.wording import headline, joined
 from roc_report.stats.estimate import Estimate
 
 
@@ -124,7 +125,8 @@ def test_with_a_reference_the_headline_says_which_pair_was_tested(analysis_of):
 
 
 def test_moving_the_cutoff_is_told_in_cases(cancer):
-    text = trade(Outline(cancer), cancer.model("radius"))
+    outline = Outline(cancer)
+    text = trade(outline, outline.by_name["radius"])
     assert "“radius_mean > 15” to “radius_mean > 14.15” finds 19 more Malignant cases" in text
 
 

@@ -59,8 +59,8 @@ def _show_table(rows: list[list[str]]) -> None:
 
 
 def show_results(results: "Results") -> None:
-    from roc_report.report.site import check_tally
-    from roc_report.report.wording import headline, leaderboard
+    from roc_report.report.site import check_tally, leaderboard
+    from roc_report.report.wording import headline
 
     rows = [[" ".join(_harmless(cell).split()) for cell in row] for row in leaderboard(results, MOST_MODELS)]
     say(f"{results.title}: {results.rows.used:,} cases, {results.rows.positive:,} positive")

@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 from roc_report.config.sections import APPENDIX, SECTIONS
-from roc_report.report.outline import Outline
-from roc_report.results.models import Model
+from roc_report.report.outline import ModelView, Outline
 from roc_report.results.study import Notice
 from roc_report.stages.analysis import Analysis
 
@@ -19,52 +18,45 @@ CODE = re.compile("`([^`]+)`")
 
 class Section(NamedTuple):
     title: str
-    applies: Callable[[Outline, Analysis], object] = lambda outline, analysis: True
+    applies: object = True
+    asked_for: object = False
+    """Whether it holds something that the config asks for, and so starts open in the appendix."""
 
 
-CONTENTS = {
-    "summary": Section("Summary"),
-    "data": Section("Data and predictors"),
-    "errors": Section("Frequency of errors"),
-    "sensitivity": Section("Sensitivity and specificity"),
-    "roc": Section("ROC curves and best cutoffs", lambda outline, _: outline.scored),
-    "comparison": Section("Model comparison", lambda outline, _: len(outline.ranked) > 1),
-    "discussion": Section("Discussion"),
-    "screen": Section("Screen of columns", lambda outline, _: outline.screened),
-    "explorer": Section("Cutoff explorer", lambda outline, _: any(model.grid for model in outline.scored)),
-    "cutoffs": Section("Choice of cutoff", lambda outline, _: outline.scored),
-    "measures": Section("All measures"),
-    "fit": Section("Logistic fits", lambda outline, _: outline.fitted),
-    "calibration": Section(
-        "Calibration and benefit", lambda _, analysis: any(drawings.risk for drawings in analysis.models.values())
-    ),
-    "precision_recall": Section("Precision and recall", lambda outline, _: outline.with_auc),
-    "subgroups": Section("Subgroups", lambda outline, _: any(model.lead.subgroups for model in outline.models)),
-    "bands": Section("Score bands", lambda outline, _: any(model.lead.bands for model in outline.models)),
-    "periods": Section("By period", lambda outline, _: outline.results.timeline),
-    "history": Section("History", lambda outline, _: outline.results.history),
-    "methods": Section("Methods and provenance"),
-}
-
-
-def contents(outline: Outline, analysis: Analysis, chosen: Sequence[str] | None) -> dict[str, str]:
-    """Each section's title by its name, in reading order."""
+def _sections(outline: Outline, analysis: Analysis) -> dict[str, Section]:
+    results, models = outline.results, outline.models
+    penalty_or_optimism = any(model.fit and (model.fit.optimism or model.fit.lambda_ is not None) for model in models)
     return {
-        name: CONTENTS[name].title
-        for name in SECTIONS
-        if (chosen is None or name in chosen or name == "summary") and CONTENTS[name].applies(outline, analysis)
+        "summary": Section("Summary"),
+        "data": Section("Data and predictors"),
+        "errors": Section("Frequency of errors"),
+        "sensitivity": Section("Sensitivity and specificity"),
+        "roc": Section("ROC curves and best cutoffs", outline.scored),
+        "comparison": Section("Model comparison", len(models) > 1),
+        "discussion": Section("Discussion"),
+        "screen": Section("Screen of columns", outline.screened),
+        "subgroups": Section("Subgroups", any(model.lead.subgroups for model in models)),
+        "bands": Section("Score bands", any(model.lead.bands for model in models)),
+        "periods": Section("By period", results.timeline),
+        "history": Section("History", results.history),
+        "explorer": Section("Cutoff explorer", any(model.grid for model in outline.scored)),
+        "cutoffs": Section("Choice of cutoff", outline.scored, any(model.apparent.gray_zone for model in models)),
+        "measures": Section("All measures", asked_for=outline.study.prevalence is not None),
+        "fit": Section("Logistic fits", outline.fitted, penalty_or_optimism),
+        "calibration": Section("Calibration and benefit", any(each.risk for each in analysis.models.values())),
+        "precision_recall": Section("Precision and recall", outline.with_auc),
+        "methods": Section("Methods and provenance"),
     }
 
 
-def appendix(outline: Outline, shown: Iterable[str], chosen: Sequence[str] | None) -> dict[str, bool]:
-    """The sections of reference matter, and whether each is open: it is where the config asks for what it holds."""
-    asked = {
-        "cutoffs": any(model.apparent.gray_zone for model in outline.models),
-        "measures": outline.study.prevalence is not None,
-        "fit": any(model.fit and (model.fit.optimism or model.fit.lambda_ is not None) for model in outline.models),
-    }
-    named = {*(chosen or ()), *outline.results.notes}
-    return {name: name in named or asked.get(name, False) for name in shown if name in APPENDIX}
+def contents(
+    outline: Outline, analysis: Analysis, chosen: Sequence[str] | None
+) -> tuple[dict[str, str], dict[str, bool]]:
+    """Each section's title by its name, in reading order; and whether each one of the appendix starts open."""
+    every, named = _sections(outline, analysis), [*(chosen or ()), *outline.results.notes]
+    shown = [name for name in SECTIONS if every[name].applies and (chosen is None or name in [*chosen, "summary"])]
+    opened = {str(name): bool(every[name].asked_for) or name in named for name in shown if name in APPENDIX}
+    return {name: every[name].title for name in shown}, opened
 
 
 def _typeset(notice: Notice) -> Markup:
@@ -93,7 +85,7 @@ class NoticeBoard:
     def waiting(self, section: str) -> int:
         return len(self._waiting[section])
 
-    def take(self, section: str, model: Model | None = None) -> list[Markup]:
+    def take(self, section: str, model: ModelView | None = None) -> list[Markup]:
         """Those on one model, or else all that are left."""
         waiting = self._waiting[section]
         self._waiting[section] = [notice for notice in waiting if model and notice.model != model.name]

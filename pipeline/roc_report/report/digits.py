@@ -63,6 +63,14 @@ def exact_text(value: float, *, in_full: bool = False) -> str:
     return _typeset(f"{mantissa}e{power}" if len(mantissa) <= 5 else f"{value:,.15g}")
 
 
+def threshold_text(call: str, value: float | None) -> str:
+    """To four digits, or to those of the rule where it needs more."""
+    if value is None:
+        return "beyond all scores"
+    needed = sum(map(str.isdigit, call.rpartition(" ")[2].lstrip("-−0.")))
+    return exact_text(float(f"{value:.{min(max(needed, 4), 15)}g}"))
+
+
 def count_text(value: float | None) -> str:
     """A small sum of weights keeps three digits."""
     return number_text(value) if value is None or (value % 1 and value < 100) else f"{value:,.0f}"

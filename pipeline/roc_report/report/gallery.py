@@ -12,9 +12,8 @@ from roc_report.report import charts
 from roc_report.report.charts import explorer, fits
 from roc_report.report.charts.layers import Chart
 from roc_report.report.labels import distinct, file_stem
-from roc_report.report.outline import MOST_DRAWN, Outline, main_cutoff
+from roc_report.report.outline import MOST_DRAWN, ModelView, Outline
 from roc_report.report.renderer import ChartRenderer
-from roc_report.results.models import Model
 from roc_report.stages.analysis import Analysis
 
 PLACEHOLDER = re.compile(r"<!--chart (\d+)-->")
@@ -70,7 +69,7 @@ class Gallery:
             self._drawn.append((self._renderer.draw({**spec, "datasets": datasets}), stem, tag))
         return self._placed[key]
 
-    def _stage(self, model: Model) -> dict[str, object]:
+    def _stage(self, model: ModelView) -> dict[str, object]:
         found, column = self._analysis.models[model.name].distribution, self._analysis.predictors.get(model.score)
         # A marker's scores are its column, whose chart the page may have already.
         spread = self._placed.get(("predictor", model.score))
@@ -79,7 +78,7 @@ class Gallery:
             found = column
         else:
             spread = self.chart("scores", model)
-        calls, main = [point.call for point in model.grid], main_cutoff(model).call
+        calls, main = [point.call for point in model.grid], model.cutoff.call
         start = calls.index(main) if main in calls else len(calls) // 2
         return {"charts": [spread, self.chart("roc", model)], "places": explorer.places(model, found), "start": start}
 

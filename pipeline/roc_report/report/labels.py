@@ -4,6 +4,8 @@ import re
 import textwrap
 from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
+from inspect import getmodule, isfunction
+from types import ModuleType
 from typing import Any
 
 from roc_report.errors import quoted
@@ -12,8 +14,10 @@ WIDE = re.compile("[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\
 """East Asian letters and emoji, which are as wide as they are tall."""
 
 
-def by_name(*functions: Callable[..., Any], **others: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
-    return {function.__name__: function for function in functions} | others
+def functions_of(*modules: ModuleType) -> dict[str, Callable[..., Any]]:
+    """The public functions that they define, by name."""
+    found = ((name, each) for module in modules for name, each in vars(module).items() if getmodule(each) is module)
+    return {name: each for name, each in found if isfunction(each) and not name.startswith("_")}
 
 
 def among(name: object, known: Collection[str], what: str) -> str:

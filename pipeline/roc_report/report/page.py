@@ -2,21 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from markupsafe import Markup, escape
 
 from roc_report.report import digits, templating, wording
-from roc_report.report.charts import explorer
-from roc_report.report.contents import NoticeBoard, appendix, contents
+from roc_report.report.contents import NoticeBoard, contents
 from roc_report.report.exhibits import cutoffs, fits, models, population, study
-from roc_report.report.exhibits.cells import MOST_ROWS, Row, Table, swatch
+from roc_report.report.exhibits.cells import MOST_ROWS, Table, swatch
 from roc_report.report.gallery import Gallery
-from roc_report.report.labels import among, by_name
+from roc_report.report.labels import among, functions_of
 from roc_report.report.notes import note_html
-from roc_report.report.outline import Outline, auc_bases, cutoff_bases, in_matrices
+from roc_report.report.outline import Outline
 from roc_report.report.prose import discussion, findings, methods
 from roc_report.report.renderer import ChartRenderer
 from roc_report.stages.analysis import Analysis
@@ -24,29 +23,11 @@ from roc_report.stages.analysis import Analysis
 MOST_BYTES = 3_000_000
 P_VALUE = re.compile(r"\bp (?:=|&lt;|&gt;) \d\.\d+\)?[.,]?")
 THINNINGS = (1, 2, 4, 6)
-
-
-# fmt: off
-TABLES: dict[str, Callable[..., Iterable[Row]]] = by_name(
-    study.left_out, study.flow, study.characteristics, study.derived, study.filled, study.checks, study.changes,
-    study.runs,
-    models.summary, models.ranking, models.side_by_side, models.partial_aucs, models.pairs, models.nested,
-    models.mcnemar, models.screen, models.calibration, models.average_precision,
-    cutoffs.worked, cutoffs.origins, cutoffs.gray_zones, cutoffs.measures, cutoffs.at_prevalence, explorer.positions,
-    fits.coefficients, fits.terms, fits.optimism,
-    population.subgroups, population.separation, population.bands, population.volumes, population.drift,
-    population.periods,
-    predictors=partial(study.characteristics, categories=False), levels=partial(study.characteristics, categories=True),
-)
-SENTENCES = by_name(
-    wording.answer, wording.elsewhere,
-    findings.data_line, findings.classes, findings.meaning, findings.trade, findings.comparison,
-    findings.screen, findings.subgroups, findings.fit, findings.equation, findings.history, findings.earlier_cutoff,
-    discussion.best_predictor, discussion.worse_error, discussion.best_model,
-    discussion.more_information, discussion.more_cases, discussion.new_data,
-    methods.methods, methods.references,
-)
-# fmt: on
+TABLES = functions_of(study, models, cutoffs, fits, population) | {
+    "predictors": partial(study.characteristics, categories=False),
+    "levels": partial(study.characteristics, categories=True),
+}
+SENTENCES = functions_of(findings, discussion, methods) | {"answer": wording.answer, "elsewhere": wording.elsewhere}
 
 
 def _typeset(text: str) -> Markup:
@@ -56,16 +37,16 @@ def _typeset(text: str) -> Markup:
 
 def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None) -> dict[str, object]:
     """Templates get functions, never the analysis itself: its arrays have methods that write files."""
-    results, placed, numbers = analysis.results, set[str](), Counter[str]()
-    outline.shown = shown = contents(outline, analysis, sections)
+    results, placed, numbers = outline.results, set[str](), Counter[str]()
+    shown, appendix = contents(outline, analysis, sections)
+    outline.shown = shown
     columns = [*(column for model in outline.models for column in model.columns), *analysis.predictors]
     notes = {name: text for name, text in results.notes.items() if name in shown}
 
     def rows(name: str, *arguments: object) -> Table:
         placed.add(name)
-        return Table(
-            TABLES[among(name, TABLES, "table")](outline, *arguments), MOST_ROWS // outline.thinning, outline.ci
-        )
+        found = TABLES[among(name, TABLES, "table")](outline, *arguments)
+        return Table(found, MOST_ROWS // outline.thinning, outline.ci)
 
     def numbered(kind: str) -> str:
         numbers[kind] += 1
@@ -75,17 +56,14 @@ def _values(outline: Outline, analysis: Analysis, sections: Sequence[str] | None
         "results": results,
         "outline": outline,
         "contents": shown,
-        "appendix": appendix(outline, shown, sections),
+        "appendix": appendix,
         "board": NoticeBoard(outline, shown),
         "drawn_predictors": [name for name in dict.fromkeys(columns) if name in analysis.predictors],
         "rows": rows,
         "placed": placed,
         "say": lambda name, *arguments: _typeset(SENTENCES[among(name, SENTENCES, "sentence")](outline, *arguments)),
         "note": lambda name: note_html(notes.pop(name)) if name in notes else "",
-        "swatch": lambda model: swatch(outline.pen(model)),
-        "auc_bases": auc_bases,
-        "cutoff_bases": cutoff_bases,
-        "in_matrices": in_matrices,
+        "swatch": lambda model: swatch(model.pen),
         "numbered": numbered,
         "count": digits.count_text,
         "share": digits.share_text,
@@ -100,23 +78,19 @@ def render_page(
     sections: Sequence[str] | None = None,
     templates: Path | None = None,
     index: bool = False,
+    frame: str = "page",
 ) -> str:
     """`sections` chooses among those that apply. `templates` is the user's folder. `index` links to a site's."""
     for thinning in THINNINGS:
         outline = Outline(analysis.results, thinning)
         gallery = Gallery(outline, analysis, renderer)
         values = {**_values(outline, analysis, sections), **gallery.for_templates(), "index": index}
-        page = gallery.filled(templating.render("page", values, templates))
+        page = gallery.filled(templating.render(frame, values, templates))
         if len(page.encode()) < MOST_BYTES:
             break
     return page
 
 
-def first_screen(analysis: Analysis, renderer: ChartRenderer | None = None) -> str:
+def first_screen(analysis: Analysis, renderer: ChartRenderer) -> str:
     """The first screen, to stand inside another page such as a notebook: no script, and styles for itself alone."""
-    outline = Outline(analysis.results)
-    values = _values(outline, analysis, ["summary"])
-    if renderer is None:
-        return templating.render("fragment", {**values, "chart": lambda *_: ""})
-    gallery = Gallery(outline, analysis, renderer)
-    return gallery.filled(templating.render("fragment", {**values, **gallery.for_templates()}))
+    return render_page(analysis, renderer, ["summary"], frame="fragment")

@@ -15,6 +15,11 @@ class Pen(NamedTuple):
     dash: tuple[float, ...] = ()
     shape: str = "circle"
 
+    @property
+    def solid(self) -> "Pen":
+        """For a chart of one model, where dashes would tell nothing apart."""
+        return self._replace(dash=())
+
 
 POSITIVE = Pen("#d55e00")
 NEGATIVE = Pen("#0072b2", (5, 3))

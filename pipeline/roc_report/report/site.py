@@ -1,21 +1,19 @@
-"""Several reports at a glance: the site's index page, and a Markdown summary for CI job pages."""
+"""Reports at a glance: a site's index page, a Markdown summary for CI job pages, and what a terminal shows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 from urllib.parse import quote
 
 from roc_report.report import templating
-from roc_report.report.digits import DASH, estimate_text
-from roc_report.report.exhibits.cells import Cell, Row, Table, estimate, number
+from roc_report.report.exhibits.cells import Cell, Table, auc, estimate, number, rates
 from roc_report.report.labels import legible
-from roc_report.report.outline import auc_basis
-from roc_report.report.wording import counted, headline, leaderboard
+from roc_report.report.outline import ModelView
+from roc_report.report.wording import counted, headline
 from roc_report.results.run import Results
-from roc_report.stats.estimate import Estimate
 
 MOST_LISTED = 10
+COLUMNS = ("Report", "Cases", "Leading model", "AUC", "Basis", "Cautions", "Checks")
 NOT_BUILT = "could not be built"
 # Also what GitHub would turn into a link, a mention, an emoji or a formula.
 MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~#$@:!]|(?<=www)\.", re.IGNORECASE)
@@ -39,13 +37,6 @@ class Entry:
         return NOT_BUILT + (f"; its page is stale, from {self.stale.provenance.date}" if self.stale else "")
 
 
-class Leader(NamedTuple):
-    name: str
-    auc: Estimate
-    approximate: bool
-    basis: str
-
-
 def check_tally(results: Results) -> str:
     verdicts = [check.passed for check in results.checks]
     parts = [f"{verdicts.count(False)} of {len(verdicts)} failed"] if False in verdicts else []
@@ -67,72 +58,61 @@ def _overview(entries: Sequence[Entry]) -> str:
     return " ".join(parts)
 
 
-def _leader(results: Results) -> Leader:
-    """The winner of a screen stands for the whole screen, whose AUC allows for the picking."""
-    model = results.model(results.ranking[0])
-    if screen := next((each for each in results.screens if each.best == model.name), None):
-        return Leader(model.name, screen.auc, False, f"{screen.basis}, as the best of {screen.columns:,}")
-    basis = auc_basis(model) if model.lead.auc.value is not None else ""
-    return Leader(model.name, model.lead.auc, model.lead.auc_approximate, basis)
+def leaderboard(results: Results, most: int | None = None) -> list[list[str]]:
+    """A row of headings, then each model's leading figures with their intervals and bases."""
+    rows = [["Model", "AUC", "Positive if", "Sensitivity", "Specificity", "Basis"]]
+    for model in (ModelView(results.model(name)) for name in results.ranking[:most]):
+        cells = model.name, auc(model.lead, model.auc_basis), model.cutoff.call, *rates(model.cutoff).values()
+        rows.append([*map(str, cells), model.cutoff_basis or "all cases"])
+    return rows
 
 
-def _row(entry: Entry) -> Row:
+def _row(entry: Entry) -> dict[str, Cell | str]:
     if (results := entry.results) is None:
         name = Cell(f"{entry.stale.title} (stale)", entry.name, link=entry.link) if entry.stale else entry.name
-        return {"Report": name, "Checks": Cell(entry.failure, alarming=True)}
-    leader = _leader(results)
+        return dict.fromkeys(COLUMNS, "") | {"Report": name, "Checks": Cell(entry.failure, alarming=True)}
+    leader = ModelView(results.model(results.ranking[0]))
+    area, basis = auc(leader.lead), leader.auc_basis if leader.traits.ranks else ""
+    # The winner of a screen stands for the whole screen, whose AUC allows for the picking.
+    if screen := next((each for each in results.screens if each.best == leader.name), None):
+        area, basis = estimate(screen.auc), f"{screen.basis}, as the best of {screen.columns:,}"
     return {
         "Report": Cell(results.title, entry.name, link=entry.link),
         "Cases": number(results.rows.used),
         "Leading model": Cell(leader.name, f"of {len(results.models):,}" if len(results.models) > 1 else ""),
-        "AUC": estimate(leader.auc, approximate=leader.approximate),
-        "Basis": leader.basis or "all cases",
+        "AUC": area,
+        "Basis": basis or "all cases",
         "Cautions": number(sum(notice.serious for notice in results.notices)),
         "Checks": Cell(check_tally(results), alarming=not results.passed),
     }
 
 
 def render_index(entries: Sequence[Entry]) -> str:
-    columns = dict.fromkeys(("Report", "Cases", "Leading model", "AUC", "Basis", "Cautions", "Checks"))
     dates = [entry.results.provenance.date[:10] for entry in entries if entry.results]
-    table = Table({**columns, **_row(entry)} for entry in entries)
+    table = Table(map(_row, entries))
     return templating.render("index", {"table": table, "overview": _overview(entries), "date": max(dates, default="")})
 
 
-def _plain(text: str) -> str:
-    return MARKDOWN.sub(r"\\\g<0>", legible(text))
+def _markdown(cell: Cell | str) -> str:
+    text = MARKDOWN.sub(r"\\\g<0>", legible(str(cell)))
+    return f"**{text}**" if isinstance(cell, Cell) and cell.alarming else text
 
 
-def _markdown_table(heading: Sequence[str], *rows: Sequence[str]) -> list[str]:
-    return [f"| {' | '.join(cells)} |" for cells in (heading, ["---"] * len(heading), *rows)]
+def _markdown_table(heading: Sequence[str], *rows: Iterable[Cell | str]) -> str:
+    return "\n".join(f"| {' | '.join(map(_markdown, cells))} |" for cells in (heading, ["---"] * len(heading), *rows))
 
 
-def _summary_row(entry: Entry) -> list[str]:
-    if (results := entry.results) is None:
-        return [_plain(entry.name), DASH, DASH, DASH, f"**{entry.failure}**"]
-    leader, tally = _leader(results), check_tally(results)
-    figure = ", ".join(filter(None, [estimate_text(leader.auc), leader.basis, "approximate" * leader.approximate]))
-    title, checks = _plain(f"{results.title} ({entry.name})"), tally if results.passed else f"**{tally}**"
-    return [title, f"{results.rows.used:,}", _plain(leader.name), _plain(figure), checks]
-
-
-def _summary_details(name: str, results: Results) -> list[str]:
-    models = [list(map(_plain, row)) for row in leaderboard(results, MOST_LISTED)]
-    remarks = [f"- **Failed.** {_plain(check.text)}" for check in results.checks if check.passed is False]
-    remarks += [f"- **No verdict.** {_plain(check.text)}" for check in results.checks if check.passed is None]
-    remarks += [f"- **Caution.** {_plain(notice.text)}" for notice in results.notices if notice.serious][:MOST_LISTED]
-    finding = f"**Finding.** {_plain(headline(results))}"
-    return [
-        f"### {_plain(f'{results.title} ({name})')}",
-        finding,
-        "\n".join(_markdown_table(*models)),
-        "\n".join(remarks),
-    ]
+def _details(name: str, results: Results) -> Iterator[str]:
+    remarks = [("Failed", check.text) for check in results.checks if check.passed is False]
+    remarks += [("No verdict", check.text) for check in results.checks if check.passed is None]
+    remarks += [("Caution", notice.text) for notice in results.notices if notice.serious][:MOST_LISTED]
+    yield f"### {_markdown(f'{results.title} ({name})')}"
+    yield f"**Finding.** {_markdown(headline(results))}"
+    yield _markdown_table(*leaderboard(results, MOST_LISTED))
+    yield "\n".join(f"- **{kind}.** {_markdown(text)}" for kind, text in remarks)
 
 
 def render_summary(entries: Sequence[Entry]) -> str:
-    table = _markdown_table(("Report", "Cases", "Leading model", "AUC", "Checks"), *map(_summary_row, entries))
-    details = [block for entry in entries if entry.results for block in _summary_details(entry.name, entry.results)]
-    return (
-        "\n\n".join(filter(None, ["## Classification reports", _overview(entries), "\n".join(table), *details])) + "\n"
-    )
+    table = _markdown_table(COLUMNS, *(_row(entry).values() for entry in entries))
+    details = [block for entry in entries if entry.results for block in _details(entry.name, entry.results)]
+    return "\n\n".join(filter(None, ["## Classification reports", _overview(entries), table, *details])) + "\n"

@@ -3,19 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from roc_report.report.digits import Show, count_text, estimate_text, index_text, interval_text, p_clause, share_text
-from roc_report.report.outline import (
-    SELECTED,
-    Outline,
-    auc_basis,
-    auc_name,
-    cutoff_bases,
-    main_cutoff,
-    rivals,
-    single_predictors,
-)
+from roc_report.report.digits import Show, count_text, index_text, interval_text, p_clause, share_text
+from roc_report.report.outline import SELECTED, ModelView, Outline, rivals, single_predictors
 from roc_report.results.comparisons import Comparison
-from roc_report.results.models import Model, Screen
+from roc_report.results.models import Screen
 from roc_report.results.run import Results
 from roc_report.stats.estimate import Estimate
 
@@ -37,42 +28,35 @@ def joined(items: Iterable[str], most: int = MOST_LISTED) -> str:
 
 
 def counted(number: float, noun: str) -> str:
-    return f"{count_text(number)} {noun}{'s' * (number != 1)}"
+    return f"{count_text(number)} {noun}{'s' if number != 1 else ''}"
 
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
 
 
-def labeled(model: Model, noun: str = "figure") -> str:
+def labeled(model: ModelView, noun: str = "figure") -> str:
     """To follow the leading figures of its main cutoff."""
-    basis = cutoff_bases(model)[0].basis
-    if auc_basis(model) == SELECTED:
+    basis = model.cutoff_basis
+    if model.auc_basis == SELECTED:
         return " (flattered by its selection)"
-    return f" ({basis}{f' {noun}' * (basis == model.lead.basis)})" * bool(basis)
+    return f" ({basis}{f' {noun}' if basis == model.lead.basis else ''})" if basis else ""
 
 
 def with_interval(outline: Outline, figure: Estimate, show: Show = index_text, approximate: bool = False) -> str:
     interval = interval_text(figure, show)
-    return show(figure.value) + f" ({'approximate ' * approximate}{outline.ci} {interval})" * bool(interval)
+    return show(figure.value) + (f" ({'approximate ' * approximate}{outline.ci} {interval})" if interval else "")
+
+
+def cited(outline: Outline, test: str, p: float) -> str:
+    """A test between two models, to close a sentence."""
+    return f"({test}, {'adjusted ' if outline.results.comparisons[1:] else ''}{p_clause(p)})"
 
 
 def headline(results: Results) -> str:
     """Which model leads, by how much and how surely, as plain text."""
     outline = Outline(results)
     return NAME.sub(r"\1", f"{answer(outline)} {elsewhere(outline)}").replace("\n", " ").strip()
-
-
-def leaderboard(results: Results, most: int | None = None) -> list[list[str]]:
-    """A row of headings, then each model's leading figures with their intervals and bases."""
-    rows = [["Model", "AUC", "Positive if", "Sensitivity", "Specificity", "Basis"]]
-    for model in map(results.model, results.ranking[:most]):
-        basis, figures = cutoff_bases(model)[0]
-        cutoff, area = main_cutoff(model, figures), estimate_text(model.lead.auc)
-        remarks = auc_basis(model) * model.traits.ranks, "approximate" * model.lead.auc_approximate
-        rates = (estimate_text(cutoff.metrics[name], share_text) for name in RATES)
-        rows.append([model.name, ", ".join(filter(None, [area, *remarks])), cutoff.call, *rates, basis or "all cases"])
-    return rows
 
 
 def answer(outline: Outline) -> str:
@@ -87,7 +71,7 @@ def answer(outline: Outline) -> str:
     ranked = [model for model in outline.with_auc if not (parts and model.screen)]
     if len(singles := single_predictors(rivals(ranked))) > 1:
         others = [model for model in rivals(ranked) if len(model.columns) > 1 or model.traits.elsewhere]
-        parts.append(f"{'Of the single predictors, ' * bool(others)}{standing(outline, singles)}")
+        parts.append(f"{'Of the single predictors, ' if others else ''}{standing(outline, singles)}")
         parts += [_beyond(outline, model, singles[0]) for model in others[:1]]
     elif ranked:
         parts.append(standing(outline, ranked))
@@ -122,8 +106,8 @@ def _screen(outline: Outline, screen: Screen) -> str:
     )
 
 
-def _has_auc(outline: Outline, model: Model, rank: str = "") -> str:
-    name, lead = auc_name(model), model.lead
+def _has_auc(outline: Outline, model: ModelView, rank: str = "") -> str:
+    name, lead = model.auc_name, model.lead
     figure = with_interval(outline, lead.auc, approximate=lead.auc_approximate)
     named = f"the {rank} {name}, " if rank else f"{'an' if name[0] in 'aA' else 'a'} {name} of "
     return f"{marked(model.name)} has {named}{figure}{'' if lead.auc_approximate else _chance(lead.auc)}"
@@ -133,12 +117,12 @@ def _chance(auc: Estimate) -> str:
     return ", which could be mere guessing" if (auc.low or 0) <= 0.5 <= (auc.high or 0) else ""
 
 
-def _on_same_cases(outline: Outline, one: Model, other: Model) -> bool:
+def _on_same_cases(outline: Outline, one: ModelView, other: ModelView) -> bool:
     pair = outline.results.comparison(one.name, other.name)
     return one.lead.n == other.lead.n and (pair is None or pair.n == one.lead.n)
 
 
-def standing(outline: Outline, ranked: list[Model]) -> str:
+def standing(outline: Outline, ranked: list[ModelView]) -> str:
     """Of the first of some models that have an AUC, against the second."""
     first, *others = rivals(ranked)
     if not others:
@@ -160,7 +144,7 @@ def _gap(gap: float) -> str:
     return index_text(abs(gap)) if abs(gap) >= 0.0005 else "less than 0.001"
 
 
-def _beyond(outline: Outline, model: Model, single: Model) -> str:
+def _beyond(outline: Outline, model: ModelView, single: ModelView) -> str:
     opening = f"With {len(model.columns):,} predictors together, " if len(model.columns) > 1 else "By comparison, "
     gap = (model.lead.auc.value or 0) - (single.lead.auc.value or 0)
     against = f", {_gap(gap)} {'above' if gap >= 0 else 'below'} {marked(single.name)}"
@@ -170,7 +154,7 @@ def _beyond(outline: Outline, model: Model, single: Model) -> str:
     return f"{opening}{_has_auc(outline, model)}{against}. {verdict(outline, ahead, behind)}"
 
 
-def verdict(outline: Outline, ahead: Model, behind: Model) -> str:
+def verdict(outline: Outline, ahead: ModelView, behind: ModelView) -> str:
     """What the deciding test allows us to say, beside the AUCs of the cases that it used."""
     results = outline.results
     if (pair := results.comparison(ahead.name, behind.name)) is None:
@@ -195,13 +179,12 @@ def _conclusion(outline: Outline, pair: Comparison, ahead: str) -> str:
         return sentence(f"they cannot be tested against each other{': ' + pair.reason if pair.reason else ''}")
     if pair.approximate:
         return "With these data a test is only approximate, so no difference is claimed."
-    name = outline.nested_test if nested else "paired DeLong test"
-    test = f"({name}, {'adjusted ' * (len(outline.results.comparisons) > 1)}{p_clause(p)})"
+    test = cited(outline, outline.nested_test if nested else "paired DeLong test", p)
     if nested and pair.better == nested.larger:
         # That test is of the fit. Beside two AUCs it must not pass for a test of their difference.
-        unproven = pair.p_holm is None or pair.p_holm >= 1 - outline.study.confidence
+        unproven = pair.p_holm is None or pair.p_holm >= outline.alpha
         return f"The added terms improve the fit {test}{', though the gain in AUC could be chance' * unproven}."
-    if nested and p < 1 - outline.study.confidence:
+    if nested and p < outline.alpha:
         return f"The added terms improve the fit {test} but not the held-out AUC, so neither is called better."
     if pair.better is None:
         return f"There is no evidence {'that the added terms improve the fit' if nested else 'of a difference'} {test}."
@@ -210,8 +193,8 @@ def _conclusion(outline: Outline, pair: Comparison, ahead: str) -> str:
     return f"The data support a difference {test}."
 
 
-def calls(outline: Outline, model: Model) -> str:
-    cutoff = main_cutoff(model, model.lead)
+def calls(outline: Outline, model: ModelView) -> str:
+    cutoff = model.cutoff
     found, cleared = (with_interval(outline, cutoff.metrics[name], share_text) for name in RATES)
     whom = f"where {cutoff.call}" if set(cutoff.call) & set("<>≤≥=") else cutoff.call
     return (

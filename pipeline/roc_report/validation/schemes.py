@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,37 @@ from roc_report.validation.cross_prediction import FOLDS_BASIS, cross_predict
 from roc_report.validation.predictions import Predictions
 from roc_report.validation.training import Trained
 from roc_report.workers import Workers
+
+NO_VALIDATION = Validation(
+    "none",
+    summary="Not validated on other cases.",
+    method="No validation was done, so figures for whatever was learnt from the data are optimistic.",
+)
+NOTHING_TO_VALIDATE = Validation(
+    "none", summary="No fit or cutoff was learnt from them.", method="No fit or cutoff was learnt from these data."
+)
+
+
+class Part(NamedTuple):
+    name: str
+    cases: int
+    positive: int
+
+
+def parts(record: Validation, positive: int) -> list[Part]:
+    """The parts into which a scheme divides the cases for good, given how many are positive in all. Folds make none."""
+    if record.training is None or record.test is None or record.test_positive is None:
+        return []
+    training = Part("training cases", record.training, positive - record.test_positive)
+    return [training, Part("test cases", record.test, record.test_positive)]
+
+
+def of_cutoffs_alone(record: Validation) -> Validation:
+    """A cross-validation in the words for a study in which no model's scores are learnt."""
+    what = f"{record.folds}-fold cross-validation"
+    repeats = f", repeated {record.repeats} times" if record.repeats > 1 else ""
+    method = f"Chosen cutoffs were judged by {what}{repeats}, choosing anew each time."
+    return replace(record, summary=f"Chosen cutoffs are checked by {what}.", method=method)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +68,7 @@ class Scheme:
 
     @property
     def record(self) -> Validation:
-        return Validation(
-            "none",
-            summary="Not validated on other cases.",
-            method="No validation was done, so figures for whatever was learnt from the data are optimistic.",
-        )
+        return NO_VALIDATION
 
     def predict(self, trained: Trained, workers: Workers) -> Predictions | None:
         """None where the model's own rows are too few."""

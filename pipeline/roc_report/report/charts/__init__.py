@@ -7,19 +7,19 @@ from typing import Any
 
 from roc_report.report.charts import curves, fits, flow, forests, history, risks, scores
 from roc_report.report.charts.layers import Chart
-from roc_report.report.labels import among, by_name
+from roc_report.report.labels import among
 from roc_report.report.outline import Outline
 from roc_report.stages.analysis import Analysis
 
 # fmt: off
-CHARTS: dict[str, Callable[..., Chart | None]] = by_name(
+_FUNCTIONS: list[Callable[..., Chart | None]] = [
     flow.flow, scores.predictor, curves.overlay, curves.roc, curves.precision_recall, curves.gains,
     scores.scores, scores.sweep, scores.resampled, risks.calibration, risks.decision, risks.decisions,
     forests.aucs, forests.differences, forests.subgroups, forests.odds_ratios, fits.effect, fits.path,
     history.period_trend, history.trend, history.cutoff_trend, history.prevalence_trend,
-    lift=partial(curves.gains, as_lift=True),
-)
+]
 # fmt: on
+CHARTS = {function.__name__: function for function in _FUNCTIONS} | {"lift": partial(curves.gains, as_lift=True)}
 
 
 def build(outline: Outline, analysis: Analysis, name: str, *arguments: Any) -> Chart | None:

@@ -7,10 +7,9 @@ import altair as alt
 from roc_report.report.charts.curves import whose
 from roc_report.report.charts.layers import Chart, across, down, frame, guide, size_of_rows, titled
 from roc_report.report.labels import labels, wrapped
-from roc_report.report.outline import Outline
+from roc_report.report.outline import ModelView, Outline
 from roc_report.report.palette import INK, Pen
 from roc_report.results.comparisons import Comparison
-from roc_report.results.models import Model
 from roc_report.stages.analysis import Analysis
 from roc_report.stats.estimate import Estimate
 
@@ -51,12 +50,12 @@ def _forest(title: str, entries: list[Entry], x: alt.X, reference: float | None,
         frame(spans).mark_rule(strokeWidth=1.6).encode(y, color, x=alt.X("low:Q"), x2=alt.X2("high")),
         data.mark_point(size=70, opacity=1, strokeWidth=1.4).encode(x, y, color, *looks),
     ]
-    cut = f"The first {MOST_ROWS} of {len(entries)}" * (len(entries) > MOST_ROWS)
+    cut = f"The first {MOST_ROWS} of {len(entries)}" if len(entries) > MOST_ROWS else ""
     return titled(title, layers, *remarks, cut, **size_of_rows(names))
 
 
 def aucs(outline: Outline, analysis: Analysis) -> Chart | None:
-    entries = [Entry(model.name, model.lead.auc, outline.pen(model)) for model in outline.with_auc]
+    entries = [Entry(model.name, model.lead.auc, model.pen) for model in outline.with_auc]
     x, near_chance = across("estimate", f"AUC ({outline.ci})"), min(_ends(entries), default=1) < 0.55
     return _forest("Areas under the ROC curves", entries, x, 0.5 if near_chance else None, whose(outline.with_auc))
 
@@ -69,7 +68,7 @@ def differences(outline: Outline, analysis: Analysis) -> Chart | None:
     def entry(name: str, pair: Comparison, sign: int = 1) -> Entry:
         found = pair.difference
         value, *limits = (end and sign * end for end in (found.value, found.low, found.high))
-        tested = not pair.approximate and pair.p_holm is not None and pair.p_holm < 1 - outline.study.confidence
+        tested = not pair.approximate and pair.p_holm is not None and pair.p_holm < outline.alpha
         return Entry(name, Estimate(value, *limits[::sign]), open=not (tested and _excludes(found, 0)))
 
     pairs = [pair for pair in outline.results.comparisons if pair.difference.value is not None]
@@ -86,27 +85,27 @@ def differences(outline: Outline, analysis: Analysis) -> Chart | None:
     return _forest(title, entries, x, 0, "Filled: the test supports a difference in AUC")
 
 
-def odds_ratios(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
+def odds_ratios(outline: Outline, analysis: Analysis, model: ModelView) -> Chart | None:
     ratios = [
         (f"{term.name}, per SD", term.odds_ratio_per_sd) if term.odds_ratio_per_sd else (term.name, term.odds_ratio)
         for term in (model.fit.coefficients[1:] if model.fit else [])
     ]
     if model.fit and model.fit.lambda_ is not None:
         ratios = [(name, ratio) for name, ratio in ratios if ratio.value != 1]
-    pen, limited = outline.pen(model), any(ratio.low is not None for _, ratio in ratios)
+    pen, limited = model.pen, any(ratio.low is not None for _, ratio in ratios)
     entries = [Entry(name, ratio, pen, not _excludes(ratio, 1)) for name, ratio in ratios if ratio.value is not None]
     # One term in tiny units must not squeeze the others onto the line of no effect.
     usual = [end for end in _ends(entries) if 1 / WIDEST_RATIO <= end <= WIDEST_RATIO]
     extent = [1, *(min(max(end, 1e-100), 1e100) for end in usual or _ends(entries))]
-    title = f"Odds ratio ({f'{outline.ci}, ' * limited}log scale)"
+    title = f"Odds ratio ({f'{outline.ci}, ' if limited else ''}log scale)"
     x = across("estimate", title, min(extent) / 1.25, max(extent) * 1.25, log=True)
-    cut = "Cut off where it passes the axis" * (0 < len(usual) < len(_ends(entries)))
+    cut = "Cut off where it passes the axis" if 0 < len(usual) < len(_ends(entries)) else ""
     filled = "Filled: the interval excludes 1" if limited else "Shrunken estimates, which have no interval"
     return _forest(f"{model.name}: odds ratios", entries, x, 1, filled, cut)
 
 
-def subgroups(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
-    groups = [Entry(f"{each.column} = {each.level}", each.auc, outline.pen(model)) for each in model.lead.subgroups]
+def subgroups(outline: Outline, analysis: Analysis, model: ModelView) -> Chart | None:
+    groups = [Entry(f"{each.column} = {each.level}", each.auc, model.pen) for each in model.lead.subgroups]
     entries = [Entry("All cases", model.lead.auc, Pen(INK, shape="diamond")), *groups] if groups else []
     x = across("estimate", f"AUC ({outline.ci})")
     return _forest(f"{model.name}: AUC by subgroup", entries, x, model.lead.auc.value, whose([model]))

@@ -1,18 +1,16 @@
 """Figures over time: from run to run, and from period to period within one run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import altair as alt
 
 from roc_report.report.charts.curves import MOST_COLORED, whose
-from roc_report.report.charts.layers import WIDTH, Chart, Key, frame, titled, up
+from roc_report.report.charts.layers import Chart, Key, Series, frame, titled, up
 from roc_report.report.labels import distinct
-from roc_report.report.outline import Outline, with_limits
+from roc_report.report.outline import ModelView, Outline, with_limits
 from roc_report.report.palette import GUIDE, INK, Pen
 from roc_report.results.figures import Period
-from roc_report.results.models import Model
 from roc_report.results.monitoring import PastModel
 from roc_report.stages.analysis import Analysis
 from roc_report.stats.estimate import Estimate
@@ -27,13 +25,6 @@ OF_PERIOD = ("AUC", "Sensitivity", "Specificity", "PSI")
 OF_STUDY = ("Cases", "Event rate")
 
 
-class Series(NamedTuple):
-    name: str
-    pen: Pen
-    values: Mapping[int, Estimate]
-    """By position in time."""
-
-
 def _over_time(
     title: str,
     figure: str,
@@ -44,16 +35,17 @@ def _over_time(
     open_at: Sequence[int] = (),
     breaks: Sequence[int] = (),
 ) -> Chart | None:
-    if len(times) < 2 or all(found.value is None for each in series for found in [*each.values.values()][-MOST_TIMES:]):
+    """Each series has positions in `times` for x, and estimates for y."""
+    if len(times) < 2 or all(found.value is None for each in series for found in each.y[-MOST_TIMES:]):
         return None
     times, first = distinct(times), max(len(times) - MOST_TIMES, 0)
     few = len(times) <= MOST_SYMBOLS
-    key = Key("series", [each[:2] for each in series], "symbols" if series[0].name else None)
+    key = Key("series", series, "symbols" if series[0].name else None)
     values = [
         {"series": name, "time": times[at], "value": found.value, "low": found.low, "high": found.high}
         | {"open": at in open_at}
         for name, each in zip(key.labels, series, strict=True)
-        for at, found in each.values.items()
+        for at, found in zip(each.x, each.y, strict=True)
         # Too many for symbols, a lone value would not show unless the line bridged the gaps beside it.
         if at >= first and (found.value is not None or few)
     ]
@@ -73,19 +65,16 @@ def _over_time(
     ]
     has_band = any(None not in (row["low"], row["high"]) for row in banded)
     band = f"Band: the {level} of {series[0].name}" if series[MOST_BANDS:] else f"Shaded: {level}"
+    bands = frame(banded).mark_area(opacity=0.12, order=False)
     rules = frame({"time": times[at]} for at in breaks if at >= first)
     layers = [
-        frame(banded)
-        .mark_area(opacity=0.12, order=False)
-        .encode(x, key.fill(), y=alt.Y("low:Q", stack=None), y2=alt.Y2("high"))
-        if has_band
-        else None,
+        bands.encode(x, key.fill(), y=alt.Y("low:Q", stack=None), y2=alt.Y2("high")) if has_band else None,
         rules.mark_rule(color=INK, strokeDash=list(GUIDE.dash)).encode(x),
-        frame(values).mark_line(strokeWidth=1.6, order=False).encode(x, y, *key.lines()),
-        key.symbols(frame(dotted), x, y, size=36),
+        frame(values).mark_line(strokeWidth=1.6, order=False).encode(x, y, *key.strokes()),
+        key.symbols((x, y), dotted, size=36),
     ]
-    cut = f"The latest {MOST_TIMES} of {len(times):,}" * (first > 0)
-    return titled(title, layers, band * has_band, *remarks, cut, height=140, width=WIDTH)
+    cut = f"The latest {MOST_TIMES} of {len(times):,}" if first > 0 else ""
+    return titled(title, layers, band if has_band else "", *remarks, cut, height=140)
 
 
 def _figure(record: PastModel | Period, figure: str, main: int = 0) -> Estimate:
@@ -99,35 +88,36 @@ def _figure(record: PastModel | Period, figure: str, main: int = 0) -> Estimate:
 def _over_runs(outline: Outline, title: str, figure: str, series: Sequence[Series]) -> Chart | None:
     dates = [run.date[:10] for run in outline.runs]
     breaks = [at for at, run in enumerate(outline.runs) if run.method_changed]
-    remarks = ["Upright dashes: the method changed" * bool(breaks)]
+    remarks = ["Upright dashes: the method changed" if breaks else ""]
     return _over_time(f"{title} from run to run", figure, outline.ci, dates, series, remarks, (), breaks)
 
 
-def _pasts(outline: Outline, model: Model) -> dict[int, PastModel]:
+def _pasts(outline: Outline, model: ModelView) -> dict[int, PastModel]:
     return {at: past for at, run in enumerate(outline.runs) for past in run.models if past.name == model.name}
 
 
 def trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
     series, earlier = [], list[Series]()
     for model in outline.ranked[:MOST_COLORED]:
-        pasts, pen = _pasts(outline, model), outline.pen(model)
-        series.append(Series(model.name, pen, {at: _figure(past, figure) for at, past in pasts.items()}))
+        pasts = _pasts(outline, model)
+        series.append(Series(model.name, model.pen, list(pasts), [_figure(past, figure) for past in pasts.values()]))
         held = {at: past.at_earlier_cutoff for at, past in pasts.items() if past.at_earlier_cutoff}
         if figure in SHARES and held and len(earlier) < len(EARLIER):
-            values = {at: Estimate(getattr(found, figure.lower())) for at, found in held.items()}
-            dotted = Pen(pen.color, (1, 2), EARLIER[len(earlier)])
-            earlier.append(Series(f"{model.name}, at the previous run’s cutoff", dotted, values))
+            values = [Estimate(getattr(found, figure.lower())) for found in held.values()]
+            dotted = Pen(model.pen.color, (1, 2), EARLIER[len(earlier)])
+            earlier.append(Series(f"{model.name}, at the previous run’s cutoff", dotted, list(held), values))
     return _over_runs(outline, figure, figure, series + earlier)
 
 
-def cutoff_trend(outline: Outline, analysis: Analysis, model: Model) -> Chart | None:
-    values = {at: _figure(past, "Cutoff") for at, past in _pasts(outline, model).items()}
-    return _over_runs(outline, f"Cutoff of {model.name}", "Cutoff", [Series("", outline.solid(model), values)])
+def cutoff_trend(outline: Outline, analysis: Analysis, model: ModelView) -> Chart | None:
+    pasts = _pasts(outline, model)
+    series = Series("", model.pen.solid, list(pasts), [_figure(past, "Cutoff") for past in pasts.values()])
+    return _over_runs(outline, f"Cutoff of {model.name}", "Cutoff", [series])
 
 
 def prevalence_trend(outline: Outline, analysis: Analysis) -> Chart | None:
-    values = {at: Estimate(run.prevalence) for at, run in enumerate(outline.runs)}
-    return _over_runs(outline, "Prevalence", "Prevalence", [Series("", Pen(INK), values)])
+    values = [Estimate(run.prevalence) for run in outline.runs]
+    return _over_runs(outline, "Prevalence", "Prevalence", [Series("", Pen(INK), range(len(values)), values)])
 
 
 def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | None:
@@ -136,11 +126,11 @@ def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | N
     models = [] if figure in OF_STUDY else outline.ranked[:MOST_COLORED]
     place, series = {period.name: at for at, period in enumerate(timeline.periods)}, []
     if not models:
-        own = (Estimate(period.scored) if figure == "Cases" else period.rate for period in timeline.periods)
-        series.append(Series("", Pen(INK), dict(enumerate(own))))
+        own = [Estimate(period.scored) if figure == "Cases" else period.rate for period in timeline.periods]
+        series.append(Series("", Pen(INK), range(len(own)), own))
     for model in models:
-        values = {place[period.name]: _figure(period, figure, model.main_cutoff) for period in model.lead.periods}
-        series.append(Series(model.name, outline.pen(model), values))
+        values = [_figure(period, figure, model.main_cutoff) for period in model.lead.periods]
+        series.append(Series(model.name, model.pen, [place[period.name] for period in model.lead.periods], values))
     # The dashes stand at the first period of another basis.
     changes = ((a, b) for model in models for a, b in pairwise(model.lead.periods) if a.basis != b.basis)
     before, after = next(changes, (None, None))
@@ -148,7 +138,7 @@ def period_trend(outline: Outline, analysis: Analysis, figure: str) -> Chart | N
     pending = [at for at, period in enumerate(timeline.periods) if period.incomplete and figure not in ("Cases", "PSI")]
     remarks = [
         f"Of the score, against {timeline.reference}" if figure == "PSI" else basis,
-        "Open symbols: some outcomes are not in yet" * bool(pending),
+        "Open symbols: some outcomes are not in yet" if pending else "",
     ]
     title, breaks = f"{figure} by {timeline.by}", [place[after.name]] if after and figure != "PSI" else []
     return _over_time(title, figure, outline.ci, list(place), series, remarks, pending, breaks)

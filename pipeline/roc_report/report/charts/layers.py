@@ -5,16 +5,18 @@ Channels are given as objects: for a plain string, altair searches its whole sch
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import altair as alt
 import numpy as np
 
 from roc_report.report.labels import labels, wrapped
 from roc_report.report.palette import GUIDE, Pen
+from roc_report.stats.arrays import Floats
 
 Row = dict[str, Any]
 Chart = alt.LayerChart
+Axes = tuple[alt.X, alt.Y]
 WIDTH = 255
 DATUM: dict[str, Any] = {"x": alt.XDatum, "y": alt.YDatum, "x2": alt.X2Datum, "y2": alt.Y2Datum}
 TINY = "abs(datum.value) < 1e-5 && length(datum.label) > 7 ? format(datum.value, '.12~g') : datum.label"
@@ -30,8 +32,13 @@ def rows(**columns: Any) -> list[Row]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
 
-def frame(*parts: Iterable[Row]) -> alt.Chart:
-    return alt.Chart(alt.InlineData([row for part in parts for row in part]))
+def placed(axes: Axes, x: Any, y: Any, **more: Any) -> list[Row]:
+    """Points, under the fields that the axes read."""
+    return rows(**{axes[0]["field"]: x, axes[1]["field"]: y}, **more)
+
+
+def frame(data: Iterable[Row]) -> alt.Chart:
+    return alt.Chart(alt.InlineData(list(data)))
 
 
 def _quantity(title: str | None, width: int, domain: Sequence[float], percent: bool, log: bool) -> dict[str, Any]:
@@ -65,12 +72,20 @@ def size_of_rows(names: Sequence[str], least: int = 22) -> dict[str, int]:
     return {"width": min(310 - 6 * longest, 270), "height": len(names) * max(least, 8 + 14 * tallest)}
 
 
-class Key:
-    """Series with their pens. The legend shows their lines, their symbols, or nothing."""
+class Series(NamedTuple):
+    name: str
+    pen: Pen
+    x: Any = ()
+    y: Any = ()
 
-    def __init__(self, field: str, series: Iterable[tuple[str, Pen]], shows: str | None = "lines") -> None:
-        names, self.pens = zip(*series, strict=True)
-        self.field, self.labels = field, labels(names)
+
+class Key:
+    """Series, the first drawn on top. The legend shows lines, symbols or nothing, once for each name and pen."""
+
+    def __init__(self, field: str, series: Sequence[Series], shows: str | None = "lines") -> None:
+        self._entries = list(dict.fromkeys((each.name, each.pen) for each in series))
+        names, self.pens = zip(*self._entries, strict=True)
+        self.field, self.series, self.labels = field, series, labels(names)
         columns = max(1, 52 // (max(map(len, self.labels)) + 5))
         legend = {"title": None, "labelExpr": LINES, "labelLimit": 0, "symbolLimit": 0, "symbolOpacity": 1}
         legend |= {"orient": "bottom", "direction": "horizontal", "columns": columns}
@@ -81,21 +96,42 @@ class Key:
         scale = {"domain": self.labels, "range": values}
         return {"field": self.field, "type": "nominal", "scale": scale, "legend": self._legend}
 
-    def lines(self) -> tuple[alt.Stroke, alt.StrokeDash]:
+    def rows(self, axes: Axes) -> list[Row]:
+        found = []
+        for rank, (name, pen, x, y) in reversed(list(enumerate(self.series))):
+            found += placed(axes, x, y, rank=rank, **{self.field: self.labels[self._entries.index((name, pen))]})
+        return found
+
+    def strokes(self) -> tuple[alt.Stroke, alt.StrokeDash]:
         colors, dashes = [pen.color for pen in self.pens], [list(pen.dash or (1, 0)) for pen in self.pens]
         return alt.Stroke(**self._channel(colors)), alt.StrokeDash(**self._channel(dashes))
 
     def fill(self, **options: Any) -> alt.Fill:
         return alt.Fill(**self._channel([pen.color for pen in self.pens]), **options)
 
-    def symbols(self, data: alt.Chart, *position: Any, size: int = 70) -> alt.Chart:
+    def lines(self, axes: Axes, **style: Any) -> alt.Chart:
+        lines: alt.Chart = frame(self.rows(axes)).mark_line(order=False, strokeJoin="round", **style)
+        return lines.encode(*axes, *self.strokes(), detail=alt.Detail("rank:N"))
+
+    def symbols(self, axes: Axes, data: list[Row], size: int) -> alt.Chart:
         """A row whose `open` is true gets an open symbol."""
         # A series without a symbol of its own stands in the legend as a short bar.
         shapes = ["M-1.2,-.2h2.4v.4h-2.4z" if pen.shape == "stroke" else pen.shape for pen in self.pens]
         looks = self.fill(condition={"test": "datum.open", "value": "white"}), alt.Shape(**self._channel(shapes))
-        outline = self.lines()[:1] if any(row.get("open") for row in data.data.values) else ()
-        points: alt.Chart = data.mark_point(size=size, opacity=1, filled=True, strokeWidth=1.3)
-        return points.encode(*position, *outline, *looks)
+        outline = self.strokes()[:1] if any(row.get("open") for row in data) else ()
+        points: alt.Chart = frame(data).mark_point(size=size, opacity=1, filled=True, strokeWidth=1.3)
+        return points.encode(*axes, *outline, *looks)
+
+
+def band(axes: Axes, x: Any, low: Any, high: Any, color: str) -> alt.Chart:
+    area: alt.Chart = frame(placed(axes, x, low, high=high)).mark_area(color=color, opacity=0.14)
+    return area.encode(*axes, y2=alt.Y2("high"))
+
+
+def histogram(axes: Axes, edges: Floats, heights: Floats, **style: Any) -> alt.Chart:
+    filled = heights > 0
+    bars: alt.Chart = frame(placed(axes, edges[:-1][filled], heights[filled], end=edges[1:][filled])).mark_rect(**style)
+    return bars.encode(*axes, x2=alt.X2("end"), y2=alt.Y2Datum(0))
 
 
 def guide(pen: Pen = GUIDE, **ends: float) -> alt.Chart:

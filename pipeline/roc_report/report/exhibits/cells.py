@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from html import escape
 from itertools import islice
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from roc_report.report.digits import STYLES, Show, count_text, index_text, interval_text
-from roc_report.report.outline import Outline
+from roc_report.report.digits import STYLES, Show, count_text, index_text, interval_text, threshold_text
+from roc_report.report.outline import ModelView
 from roc_report.report.palette import Pen
 from roc_report.report.wording import RATES, sentence
 from roc_report.results.figures import Cutoff, Figures, Period, Subgroup
-from roc_report.results.models import Model
 from roc_report.stats.estimate import Estimate, Undefined
 from roc_report.stats.metrics import METRICS
 
@@ -50,6 +50,10 @@ class Cell(NamedTuple):
     interval: bool = False
     """Whether `below` is a confidence interval, whose level then stands under a heading of one line."""
 
+    def __str__(self) -> str:
+        figure = f"{self.text} ({self.below})" if self.below else self.text
+        return ", ".join(filter(None, [figure, self.basis, "approximate" if self.footnote == APPROXIMATE else ""]))
+
 
 Heading = str | tuple[str, str]
 Row = Mapping[Any, Cell | str | None]
@@ -64,7 +68,7 @@ def estimate(figure: Estimate, show: Show = index_text, basis: str = "", approxi
     if figure.value is None:
         reason = figure.reason if isinstance(figure, Undefined) else ""
         return number(None, why=f"undefined, because {reason}" if reason else "undefined for these data")
-    limits, footnote = interval_text(figure, show), APPROXIMATE * approximate
+    limits, footnote = interval_text(figure, show), APPROXIMATE if approximate else ""
     return Cell(show(figure.value), limits, True, figure.value, footnote, basis=basis, interval=bool(limits))
 
 
@@ -76,12 +80,12 @@ def metric(cutoff: Cutoff, name: str, basis: str = "") -> Cell:
     return estimate(cutoff.metrics[name], STYLES[METRICS[name].style], basis)
 
 
-def rates(cutoff: Cutoff, basis: str = "") -> Row:
+def rates(cutoff: Cutoff, basis: str = "") -> dict[str, Cell]:
     return {name.capitalize(): metric(cutoff, name, basis) for name in RATES}
 
 
-def named(outline: Outline, model: Model) -> Cell:
-    return Cell(model.name, pen=outline.pen(model) if model.detailed else None)
+def named(model: ModelView, below: str = "") -> Cell:
+    return Cell(model.name, below, pen=model.pen if model.detailed else None)
 
 
 def unbroken(call: str) -> str:
@@ -89,8 +93,13 @@ def unbroken(call: str) -> str:
     return re.sub(r"(?<= [<>≤≥]) ", "\N{NO-BREAK SPACE}", call)
 
 
-def rule(cutoff: Cutoff) -> Cell:
-    return Cell(unbroken(cutoff.call), cutoff.label, order=cutoff.threshold)
+def rule(cutoff: Cutoff, below: str = "") -> Cell:
+    return Cell(unbroken(cutoff.call), below, order=cutoff.threshold)
+
+
+def in_hindsight(cutoff: Cutoff) -> Cell | None:
+    value = cutoff.hindsight_threshold
+    return None if value is None else number(value, partial(threshold_text, cutoff.call))
 
 
 def swatch(pen: Pen) -> Markup:
@@ -102,22 +111,17 @@ def swatch(pen: Pen) -> Markup:
     )
 
 
-class Column(NamedTuple):
-    heading: Heading
-    title: str
-    below: str
-    numeric: bool
-    basis: str
-    level: str
-    """Of its intervals."""
+class Column:
+    """What all its cells have in common, their basis and the level of their intervals, stands under its title."""
 
-
-def _column(heading: Heading, rows: list[Row], ci: str) -> Column:
-    cells = [cell for row in rows if isinstance(cell := row.get(heading), Cell)]
-    bases = {cell.basis for cell in cells if cell.order is not None}
-    title, below = (heading, "") if isinstance(heading, str) else heading
-    numeric, level = any(cell.numeric for cell in cells), ci * (not below and any(cell.interval for cell in cells))
-    return Column(heading, title, below, numeric, bases.pop() if len(bases) == 1 else "", level)
+    def __init__(self, heading: Heading, rows: list[Row], ci: str) -> None:
+        cells = [cell for row in rows if isinstance(cell := row.get(heading), Cell)]
+        bases = {cell.basis for cell in cells if cell.order is not None}
+        title, below = (heading, "") if isinstance(heading, str) else heading
+        self.heading, self.label = heading, f"{title}, {below}" if below else title
+        self.numeric, self.basis = any(cell.numeric for cell in cells), bases.pop() if len(bases) == 1 else ""
+        lines = _below(self.basis, below or (ci if any(cell.interval for cell in cells) else ""))
+        self.html = f'<th scope="col"{" data-n" if self.numeric else ""}>{escape(title)}{lines}</th>'
 
 
 class Table:
@@ -133,27 +137,24 @@ class Table:
         self.footnotes: dict[str, str] = {}
         """Each text with its mark."""
         headings = dict.fromkeys(heading for row in every for heading in row)
-        columns = [_column(heading, every, ci) for heading in headings if any(row.get(heading) for row in every)]
+        columns = [Column(heading, every, ci) for heading in headings if any(row.get(heading) for row in every)]
         self.width = len(columns)
         self.stacked = self.width > MOST_COLUMNS_ON_PHONE and self.length <= MOST_CARDS
-        self.head = Markup("".join(map(_heading, columns)))
+        self.head = Markup("".join(column.html for column in columns))
         self.body = Markup("\n".join(self._row(row, columns) for row in every))
         if next(rest, None):
             self.footnotes[f"Only the first {most:,} rows are shown. {WHERE_THE_REST_IS}"] = ""
 
     def _row(self, row: Row, columns: list[Column]) -> str:
-        cells: list[str] = []
-        for column in columns:
-            given = row.get(column.heading)
-            cell = given if isinstance(given, Cell) else Cell(given or "", numeric=column.numeric)
-            cells.append(self._cell("td" if cells else "th", cell, column))
+        cells = (self._cell("td" if at else "th", row.get(each.heading), each) for at, each in enumerate(columns))
         return f"<tr>{''.join(cells)}</tr>"
 
-    def _cell(self, tag: str, cell: Cell, column: Column) -> str:
+    def _cell(self, tag: str, given: Cell | str | None, column: Column) -> str:
+        cell = given if isinstance(given, Cell) else Cell(given or "", numeric=column.numeric)
         attributes = ' scope="row"' if tag == "th" else ""
         if self.stacked and tag == "td":
-            attributes += f' data-label="{escape(", ".join(filter(None, (column.title, column.below))))}"'
-            attributes += f' data-basis="{escape(column.basis)}"' * bool(column.basis)
+            attributes += f' data-label="{escape(column.label)}"'
+            attributes += f' data-basis="{escape(column.basis)}"' if column.basis else ""
         order = "" if cell.order is None else format(cell.order, ".12g")
         if cell.numeric or order:
             attributes += f' data-{"n" if cell.numeric else "order"}="{order}"'
@@ -175,8 +176,3 @@ class Table:
 
 def _below(*lines: str) -> str:
     return "".join(f" <small>{escape(line)}</small>" for line in lines if line)
-
-
-def _heading(column: Column) -> str:
-    below = _below(column.basis, column.below, column.level)
-    return f'<th scope="col"{" data-n" * column.numeric}>{escape(column.title)}{below}</th>'

@@ -5,8 +5,7 @@ from functools import partial
 
 from roc_report.report.digits import number_text, p_text, plain_text, share_text
 from roc_report.report.exhibits.cells import Cell, Row, estimate, number
-from roc_report.report.outline import Outline
-from roc_report.results.models import Model
+from roc_report.report.outline import ModelView, Outline
 from roc_report.stats.estimate import Estimate
 
 UNCERTAIN = "too large or too uncertain to compute"
@@ -19,7 +18,7 @@ def _ratio(ratio: Estimate) -> Cell:
     return estimate(ratio, partial(number_text, spread=min(reach * 10, 1) if reach < 1 else None))
 
 
-def coefficients(outline: Outline, model: Model) -> Iterator[Row]:
+def coefficients(outline: Outline, model: ModelView) -> Iterator[Row]:
     """Shrunken coefficients have no tests or intervals. A lasso's come by how often they were kept, if ever."""
     if model.fit is None:
         return
@@ -39,7 +38,7 @@ def coefficients(outline: Outline, model: Model) -> Iterator[Row]:
             }
 
 
-def terms(outline: Outline, model: Model) -> Iterator[Row]:
+def terms(outline: Outline, model: ModelView) -> Iterator[Row]:
     for term in model.fit.terms if model.fit else []:
         yield {
             "Term": term.name,
@@ -49,7 +48,7 @@ def terms(outline: Outline, model: Model) -> Iterator[Row]:
         }
 
 
-def optimism(outline: Outline, model: Model) -> Iterator[Row]:
+def optimism(outline: Outline, model: ModelView) -> Iterator[Row]:
     if model.fit and (corrected := model.fit.optimism) and (own := model.apparent.calibration):
         pairs = (corrected.auc, model.apparent.auc), (corrected.slope, own.slope), (corrected.brier, own.brier)
         for name, (after, before) in zip(("AUC", "Calibration slope", "Brier score"), pairs, strict=True):

@@ -4,40 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from roc_report.report.digits import index_text, number_text, p_text, plain_text, points_text, share_text, signed
-from roc_report.report.exhibits.cells import (
-    APPROXIMATE,
-    Cell,
-    Row,
-    auc,
-    estimate,
-    metric,
-    named,
-    number,
-    rates,
-    rule,
-    unbroken,
-)
-from roc_report.report.outline import (
-    Labeled,
-    Outline,
-    auc_bases,
-    auc_basis,
-    by_basis,
-    cutoff_bases,
-    learns,
-    main_cutoff,
-)
+from roc_report.report.exhibits.cells import APPROXIMATE, Cell, Row, auc, estimate, metric, named, number, rates, rule
+from roc_report.report.outline import Labeled, ModelView, Outline
 from roc_report.report.wording import RATES, counted
 from roc_report.results.comparisons import Comparison
-from roc_report.results.models import Model
 from roc_report.stats.estimate import Estimate
 
 NOT_VALIDATED = "Not validated: this model has too few held-out cases, so all its figures are apparent ones."
 
 
-def _leading_auc(outline: Outline, model: Model) -> Cell:
-    cell = auc(model.lead, auc_basis(model))
-    lacking = model.validated is None and (outline.validated or outline.cross_validated)
+def _leading_auc(outline: Outline, model: ModelView) -> Cell:
+    cell = auc(model.lead, model.auc_basis)
+    lacking = model.validated is None and outline.validation.kind != "none"
     return cell._replace(footnote=NOT_VALIDATED) if lacking else cell
 
 
@@ -51,14 +29,13 @@ def summary(outline: Outline, most: int | None = None) -> Iterator[Row]:
         yield {"Model": name, "AUC": estimate(screen.auc, basis=screen.basis)}
     unequal = len({model.lead.n for model in outline.ranked[:most]}) > 1
     for place, model in enumerate(outline.ranked[:most], 1):
-        cutoff, (basis, figures) = main_cutoff(model), cutoff_bases(model)[0]
-        has_equation = model in outline.tabulated and model.fit and "fit" in outline.shown
-        origin, link = "chosen from the data" if cutoff.chosen else cutoff.label, f"#equation-{place}"
+        call = rule(model.cutoff, "chosen from the data" if model.cutoff.chosen else model.cutoff.label)
+        has_equation = model in outline.tabulated and model.fit and outline.shows("fit")
         yield {
-            "Model": named(outline, model)._replace(below=counted(model.lead.n, "case") * unequal),
+            "Model": named(model, counted(model.lead.n, "case") if unequal else ""),
             "AUC": _leading_auc(outline, model) if outline.with_auc else None,
-            "Positive if": Cell(unbroken(cutoff.call), origin, order=cutoff.threshold, link=link * bool(has_equation)),
-            **rates(main_cutoff(model, figures), basis),
+            "Positive if": call._replace(link=f"#equation-{place}") if has_equation else call,
+            **rates(model.cutoff, model.cutoff_basis),
         }
 
 
@@ -66,12 +43,12 @@ def ranking(outline: Outline) -> Iterator[Row]:
     for model in outline.with_auc:
         lead = model.lead
         yield {
-            "Model": named(outline, model),
+            "Model": named(model),
             "Cases": number(lead.n),
             "AUC": _leading_auc(outline, model),
             "Standard error": number(lead.auc.se, partial(number_text, significant=2), "it has none here"),
             ("p", "against 0.5"): None if lead.auc.p is None or model.screen else number(lead.auc.p, p_text),
-            **_other_aucs(auc_bases(model)[1:]),
+            **_other_aucs(model.other_aucs),
         }
 
 
@@ -80,9 +57,9 @@ def partial_aucs(outline: Outline) -> Iterator[Row]:
         if area := model.lead.partial_auc:
             value = number(area.value, number_text, "a class has no cases")
             yield {
-                "Model": named(outline, model),
+                "Model": named(model),
                 "Range": f"{area.focus} {' to '.join(map(share_text, area.range))}",
-                "Partial AUC": value._replace(basis=auc_basis(model)),
+                "Partial AUC": value._replace(basis=model.auc_basis),
                 "Standardized": number(area.standardized, index_text, "the curve lies below the diagonal there"),
             }
 
@@ -113,7 +90,7 @@ def pairs(outline: Outline) -> Iterator[Row]:
                 **_p_values(outline, pair, pair.p, pair.p_holm, pair.reason),
                 "Finding": Cell(
                     f"supports {pair.better}" if pair.better else undecided,
-                    f"by the {outline.nested_test}" * bool(nested),
+                    f"by the {outline.nested_test}" if nested else "",
                 ),
             }
 
@@ -150,28 +127,28 @@ def screen(outline: Outline) -> Iterator[Row]:
     picked = {name: share for each in outline.results.screens for name, share in each.picked.items()}
     for model in outline.screened:
         if found := model.screen:
-            cutoff, why = main_cutoff(model), "the column cannot be tested"
+            cutoff, why = model.main(model.counted), "the column cannot be tested"
             chosen = number(picked.get(model.name, 0), share_text) if len(picked) > 1 else None
             values = {name.capitalize(): cutoff.metrics[name].value for name in RATES}
             yield {
-                "Column": named(outline, model),
+                "Column": named(model),
                 "Rank": number(found.rank),
                 "Apparent AUC": auc(model.apparent),
                 "p": number(found.p, p_text, why),
                 "Adjusted p": number(found.p_adjusted, p_text, why),
                 ("Picked", "in training sets"): chosen,
-                **_other_aucs(by_basis(model, learnt=False)[:-1]),
-                "Positive if": rule(cutoff)._replace(below=""),
+                **_other_aucs(model.by_basis(learnt=False)[:-1]),
+                "Positive if": rule(cutoff),
                 **{(name, model.counted.basis): number(value, share_text) for name, value in values.items()},
             }
 
 
 def side_by_side(outline: Outline) -> Iterator[Row]:
     for model in (model for model in outline.tabulated if model.cross_validated):
-        for basis, figures in by_basis(model, learns(model)):
-            found, cutoff = figures.calibration, main_cutoff(model, figures)
+        for basis, figures in model.by_basis(model.learns):
+            found, cutoff = figures.calibration, model.main(figures)
             yield {
-                "Model": named(outline, model),
+                "Model": named(model),
                 "Figures": basis,
                 "Cases": number(figures.n),
                 "AUC": auc(figures) if model.traits.ranks else None,
@@ -185,9 +162,9 @@ def calibration(outline: Outline, at_prevalence: bool = False) -> Iterator[Row]:
     for model in outline.scored:
         figures = model.lead.at_prevalence if at_prevalence else model.lead
         if figures and (found := figures.calibration) and (model.validated or not model.learns_scores):
-            cell = partial(estimate, basis=auc_basis(model))
+            cell = partial(estimate, basis=model.auc_basis)
             yield {
-                "Model": named(outline, model),
+                "Model": named(model),
                 "Brier score": cell(found.brier, number_text),
                 "Observed / expected": cell(found.observed_expected, number_text) if found.observed_expected else None,
                 "Intercept": cell(found.intercept, plain_text),
@@ -197,14 +174,14 @@ def calibration(outline: Outline, at_prevalence: bool = False) -> Iterator[Row]:
 
 
 def average_precision(outline: Outline) -> Iterator[Row]:
+    at_stated = "AP", f"at {share_text(outline.study.prevalence)} prevalence"
     for model in outline.with_auc:
         if found := model.lead.average_precision:
-            (basis, figures), own, stated = cutoff_bases(model)[0], auc_basis(model), model.lead.at_prevalence
-            at_stated = "AP", f"at {share_text(outline.study.prevalence)} prevalence"
+            stated = model.lead.at_prevalence
             yield {
-                "Model": named(outline, model),
-                "AP": estimate(found, basis=own),
-                at_stated: estimate(stated.average_precision, basis=own) if stated else None,
-                ("Precision", "main cutoff"): metric(main_cutoff(model, figures), "ppv", basis),
-                ("Recall", "main cutoff"): metric(main_cutoff(model, figures), "sensitivity", basis),
+                "Model": named(model),
+                "AP": estimate(found, basis=model.auc_basis),
+                at_stated: estimate(stated.average_precision, basis=model.auc_basis) if stated else None,
+                ("Precision", "main cutoff"): metric(model.cutoff, "ppv", model.cutoff_basis),
+                ("Recall", "main cutoff"): metric(model.cutoff, "sensitivity", model.cutoff_basis),
             }

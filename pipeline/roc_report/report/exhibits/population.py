@@ -3,39 +3,33 @@
 from collections.abc import Iterator
 
 from roc_report.report.digits import exact_text, number_text, plain_text, share_text
-from roc_report.report.exhibits.cells import Cell, Row, auc, estimate, named, number, rates
-from roc_report.report.exhibits.cutoffs import in_hindsight
-from roc_report.report.outline import Outline, auc_bases, auc_basis, cutoff_bases
+from roc_report.report.exhibits.cells import Cell, Row, auc, estimate, in_hindsight, named, number, rates
+from roc_report.report.outline import ModelView, Outline
 from roc_report.results.figures import Band
-from roc_report.results.models import Model
 from roc_report.results.study import StudyPeriod
 
 INCOMPLETE = "Some of this period’s outcomes are not known yet, so its figures may change, and may be biased."
 MOST_DRIFTING = 7
 
 
-def subgroups(outline: Outline, model: Model) -> Iterator[Row]:
+def subgroups(outline: Outline, model: ModelView) -> Iterator[Row]:
     for group in model.lead.subgroups:
-        cutoff = group.cutoffs[model.main_cutoff]
+        cutoff = model.main(group)
         yield {
             "Subgroup": f"{group.column} = {group.level}",
             "Cases": number(group.n),
             "Positive": number(group.positive),
-            "AUC": auc(group, auc_basis(model)) if model.traits.ranks else None,
-            **rates(cutoff, cutoff_bases(model)[0].basis),
+            "AUC": auc(group, model.auc_basis) if model.traits.ranks else None,
+            **rates(cutoff, model.cutoff_basis),
             ("Its own cutoff", "in hindsight"): in_hindsight(cutoff),
         }
 
 
 def separation(outline: Outline) -> Iterator[Row]:
     for model in outline.with_auc:
-        basis, figures = auc_bases(model)[0]
-        if figures.gini and figures.ks:
-            yield {
-                "Model": named(outline, model),
-                "Gini": estimate(figures.gini, basis=basis),
-                "KS": estimate(figures.ks, basis=basis),
-            }
+        if (gini := model.lead.gini) and (ks := model.lead.ks):
+            basis = model.auc_basis
+            yield {"Model": named(model), "Gini": estimate(gini, basis=basis), "KS": estimate(ks, basis=basis)}
 
 
 def _span(band: Band) -> Cell:
@@ -44,7 +38,7 @@ def _span(band: Band) -> Cell:
     return Cell(text, order=-1e300 if band.low is None else band.low)
 
 
-def bands(outline: Outline, model: Model) -> Iterator[Row]:
+def bands(outline: Outline, model: ModelView) -> Iterator[Row]:
     for band in model.lead.bands[:: -1 if model.direction == "higher" else 1]:
         yield {
             "Score": _span(band),
@@ -62,7 +56,7 @@ def _psi(value: float | None) -> Cell:
 
 
 def _period(period: StudyPeriod) -> Cell:
-    return Cell(period.name, "reference" * period.reference, footnote=INCOMPLETE * period.incomplete)
+    return Cell(period.name, "reference" if period.reference else "", footnote=INCOMPLETE if period.incomplete else "")
 
 
 def volumes(outline: Outline) -> Iterator[Row]:
@@ -88,14 +82,14 @@ def drift(outline: Outline) -> Iterator[Row]:
         yield {"Period": _period(period), **cells}
 
 
-def periods(outline: Outline, model: Model) -> Iterator[Row]:
-    names, labeled = {period.name: _period(period) for period in outline.periods}, cutoff_bases(model)[0].basis
+def periods(outline: Outline, model: ModelView) -> Iterator[Row]:
+    names = {period.name: _period(period) for period in outline.periods}
     for period in model.lead.periods:
         yield {
             "Period": names[period.name],
-            "Figures": period.basis if labeled else None,
+            "Figures": period.basis if model.cutoff_basis else None,
             ("Cases", "with an outcome"): number(period.n),
             "AUC": auc(period) if model.traits.ranks else None,
-            **(rates(period.cutoffs[model.main_cutoff]) if period.cutoffs else {}),
+            **(rates(model.main(period)) if period.cutoffs else {}),
             "PSI of the score": _psi(period.psi) if model.traits.ranks else None,
         }

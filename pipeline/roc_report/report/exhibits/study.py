@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from roc_report.report.charts.flow import steps
 from roc_report.report.digits import Show, count_text, index_text, number_text, plain_text, share_text, signed
 from roc_report.report.exhibits.cells import Cell, Row, estimate, number
 from roc_report.report.outline import Outline, with_limits
@@ -33,18 +34,8 @@ def left_out(outline: Outline) -> Iterator[Row]:
 
 
 def flow(outline: Outline) -> Iterator[Row]:
-    rows, plan = outline.results.rows, outline.study.validation
-    steps = [
-        (f"Read from {outline.results.provenance.data}", rows.read),
-        *((f"Left out: {p.reason}", p.total) for p in rows.left_out if p.model is None),
-        ("Analysed", rows.used),
-        ("For training", plan.test and plan.training),
-        ("For testing", plan.test),
-    ]
-    for model in outline.models:
-        if lost := sum(part.positive + part.negative for part in rows.left_out if part.model == model.name):
-            steps.append((f"With the values that {model.name} needs", rows.used - lost))
-    return ({"Step": step, "Cases": number(cases)} for step, cases in steps if cases is not None)
+    for step in steps(outline):
+        yield {"Step": Cell(step.what[0].upper() + step.what[1:], "; ".join(step.details)), "Cases": number(step.cases)}
 
 
 def _center(summary: ClassSummary, narrowest: float) -> Cell:
@@ -136,7 +127,7 @@ def runs(outline: Outline) -> Iterator[Row]:
         changed = joined(name for name, flag in flags.items() if flag)
         for model in run.models:
             yield {
-                "Date": Cell(run.date[:10], f"{changed} changed" * bool(changed)),
+                "Date": Cell(run.date[:10], f"{changed} changed" if changed else ""),
                 "Cases": number(run.used)._replace(below=f"{share_text(run.prevalence)} positive"),
                 "Model": model.name,
                 "AUC": estimate(model.auc),

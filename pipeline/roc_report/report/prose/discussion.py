@@ -1,13 +1,12 @@
 """What the numbers can say to the exercise's four questions. Judgement is left to the author's notes."""
 
-from roc_report.report.digits import index_text, interval_text, p_clause, share_text
-from roc_report.report.outline import Outline, auc_bases, auc_name, main_cutoff, rivals, single_predictors
-from roc_report.report.wording import RATES, counted, joined, labeled, marked, verdict
-from roc_report.results.models import Model
+from roc_report.report.digits import index_text, interval_text, share_text
+from roc_report.report.outline import ModelView, Outline, rivals, single_predictors
+from roc_report.report.wording import RATES, cited, counted, joined, labeled, marked, verdict
 
 
-def _rate(model: Model, name: str) -> float | None:
-    return main_cutoff(model, model.lead).metrics[name].value
+def _rate(model: ModelView, name: str) -> float | None:
+    return model.cutoff.metrics[name].value
 
 
 def best_predictor(outline: Outline) -> str:
@@ -22,7 +21,7 @@ def best_predictor(outline: Outline) -> str:
 
 def worse_error(outline: Outline) -> str:
     model = outline.ranked[0]
-    where = f"With the rule “{main_cutoff(model).call}”, " * model.traits.ranks
+    where = f"With the rule “{model.cutoff.call}”, " if model.traits.ranks else ""
     missed, flagged = (share_text(_rate(model, f"false_{kind}_rate")) for kind in ("negative", "positive"))
     return (
         f"{where}{marked(model.name)} misses {missed} of the {outline.positive_word} cases and wrongly flags {flagged} "
@@ -48,7 +47,7 @@ def _best_at(outline: Outline, name: str) -> str:
         return ""
     first, *others = sorted(known, key=lambda model: -(_rate(model, name) or 0))
     level = [marked(model.name) for model in known if _rate(model, name) == _rate(first, name)]
-    own_cases = ", and each on its own cases" * (len({model.lead.n for model in known}) > 1)
+    own_cases = ", and each on its own cases" if len({model.lead.n for model in known}) > 1 else ""
     opening = f"At the main cutoffs{own_cases}, the" if name == RATES[0] else "The"
     text = f"{opening} highest {name} is that of {joined(level)}, {share_text(_rate(first, name))}{labeled(first)}"
     pair = outline.results.comparison(first.name, others[0].name) if others and len(level) == 1 else None
@@ -61,8 +60,8 @@ def _best_at(outline: Outline, name: str) -> str:
         word = outline.positive_word if name == RATES[0] else outline.negative_word
         text += f". On the {counted(test.n, f'{word} case')} that both have, it is {own}"
     finding = "the data support a difference" if test.differs else "there is no evidence of a difference"
-    p = "adjusted " * (len(outline.results.comparisons) > 1) + p_clause(test.p_holm)
-    return f"{text}, against {other} for {marked(others[0].name)}: {finding} (McNemar’s test, {p})."
+    evidence = cited(outline, "McNemar’s test", test.p_holm)
+    return f"{text}, against {other} for {marked(others[0].name)}: {finding} {evidence}."
 
 
 def more_information(outline: Outline) -> str:
@@ -72,7 +71,7 @@ def more_information(outline: Outline) -> str:
         for pair in outline.results.comparisons
         if (test := pair.likelihood_ratio) and pair.better == test.larger
     ]
-    uses = f", with {counted(len(model.columns), 'column')}," * (not model.traits.elsewhere)
+    uses = f", with {counted(len(model.columns), 'column')}," if not model.traits.elsewhere else ""
     wrong = share_text(_rate(model, "error_rate"))
     text = f"The leading model{uses} calls {wrong} of the cases wrongly{labeled(model)}."
     if gains:
@@ -87,7 +86,7 @@ def more_cases(outline: Outline) -> str:
     fewest, word, name = min(
         (lead.positive, outline.positive_word, RATES[0]), (lead.negative, outline.negative_word, RATES[1])
     )
-    interval = interval_text(main_cutoff(model, lead).metrics[name], share_text)
+    interval = interval_text(model.cutoff.metrics[name], share_text)
     text = f"With {counted(fewest, f'{word} case')} to judge it on, its {name} could be anywhere from {interval}"
     return f"{text} ({outline.ci})." if interval else ""
 
@@ -95,7 +94,7 @@ def more_cases(outline: Outline) -> str:
 def new_data(outline: Outline) -> str:
     model, source = outline.ranked[0], outline.results.provenance.data
     scope = f"These figures describe cases like those in {source}. Another place or time needs a test of its own."
-    if len(auc_bases(model)) < 2 or not model.learns_scores or model.traits.flexible:
+    if not model.other_aucs or not model.learns_scores or model.traits.flexible:
         return scope
     aucs = index_text(model.lead.auc.value), index_text(model.apparent.auc.value)
-    return f"Its {auc_name(model)} is {aucs[0]}, and its apparent one {aucs[1]}. {scope}"
+    return f"Its {model.auc_name} is {aucs[0]}, and its apparent one {aucs[1]}. {scope}"

@@ -3,11 +3,9 @@
 import re
 from itertools import pairwise
 
-from roc_report.report.digits import count_text, exact_text, index_text, number_text, p_clause, plain_text, share_text
-from roc_report.report.outline import SELECTED, Outline, auc_basis, cutoff_bases, in_matrices, main_cutoff
+from roc_report.report.digits import count_text, index_text, number_text, p_clause, plain_text, share_text
+from roc_report.report.outline import SELECTED, ModelView, Outline
 from roc_report.report.wording import counted, joined, marked, sentence
-from roc_report.results.models import Model
-from roc_report.results.study import FollowUp
 from roc_report.stats.estimate import ChiSquare
 
 MOST_TERMS = 100
@@ -19,30 +17,21 @@ FITTED_BY = {
 }
 
 
-def chi_square(test: ChiSquare) -> str:
+def _chi_square(test: ChiSquare) -> str:
     return f"χ² = {test.statistic:,.2f} on {counted(test.df, 'degree')} of freedom, {p_clause(test.p)}"
 
 
-def horizon(follow_up: FollowUp) -> str:
-    return f"{follow_up.time} = {exact_text(follow_up.horizon)}"
-
-
 def data_line(outline: Outline) -> str:
-    rows, study, validation = outline.results.rows, outline.study, outline.study.validation
+    rows, study = outline.results.rows, outline.study
     clusters = f" in {counted(rows.clusters, 'cluster')}" if rows.clusters else ""
     defined = "" if outline.positive_word == outline.positive else f"{outline.positive}; "
-    if outline.validated:
-        judged = validation.summary
-    elif outline.cross_validated:
-        judged = f"Chosen cutoffs are checked by {validation.folds}-fold cross-validation."
-    else:
-        judged = "Not validated on other cases." if outline.any_learnt else "No fit or cutoff was learnt from them."
-    share = share_text(rows.prevalence) + " when weighted" * outline.weighted
+    share = share_text(rows.prevalence) + (" when weighted" if outline.weighted else "")
     source, follow_up = outline.results.provenance.data, study.follow_up
-    source += f", leaving out {follow_up.censored:,} censored before {horizon(follow_up)}" if follow_up else ""
+    source += f", leaving out {follow_up.censored:,} censored before {outline.horizon}" if follow_up else ""
     return (
         f"{counted(rows.used, 'case')}{clusters} from {source}: {rows.positive:,} "
-        f"{outline.positive_word} ({defined}{share}) and {rows.negative:,} {outline.negative_word}. {judged}"
+        f"{outline.positive_word} ({defined}{share}) and {rows.negative:,} {outline.negative_word}. "
+        + outline.validation.summary
     )
 
 
@@ -56,29 +45,22 @@ def classes(outline: Outline) -> str:
     positive = described(study.positive_name, study.positive_labels)
     negative = described(study.negative_name, study.negative_labels)
     if study.follow_up:
-        positive += f" by the horizon, {horizon(study.follow_up)}"
+        positive += f" by the horizon, {outline.horizon}"
         negative = "everyone followed past the horizon with no such event"
+    parts = joined(f"{share_text(part.positive / part.cases)} of the {part.name}" for part in outline.parts)
     return (
         f"The outcome is {study.outcome}. The positive class, the one to detect, is {positive}, with "
         f"{counted(rows.positive, 'case')}. The negative class is {negative}, with {rows.negative:,}. The prevalence, "
         f"the {'weighted ' * outline.weighted}share of cases that are positive, is {share_text(rows.prevalence)}"
-        f"{_by_part(outline)}."
+        f"{f': {parts}' if parts and not outline.weighted else ''}."
     )
 
 
-def _by_part(outline: Outline) -> str:
-    plan = outline.study.validation
-    if outline.weighted or not (plan.training and plan.test and plan.test_positive):
-        return ""
-    training = (outline.results.rows.positive - plan.test_positive) / plan.training
-    return f": {share_text(training)} in training and {share_text(plan.test_positive / plan.test)} in the test set"
-
-
-def meaning(outline: Outline, model: Model) -> str:
+def meaning(outline: Outline, model: ModelView) -> str:
     """One of its matrices, read out: that of a stated cutoff, if it has one."""
-    figures = in_matrices(model)
+    figures = model.in_matrices
     cutoff = min(figures.cutoffs, key=lambda each: each.chosen)
-    basis = f" ({figures.basis} counts)" * bool(cutoff_bases(model, figures.cutoffs.index(cutoff))[0].basis)
+    basis = f" ({figures.basis} counts)" if model.cutoff_bases(figures.cutoffs.index(cutoff))[0].basis else ""
     positives, negatives = cutoff.tp + cutoff.fn, cutoff.tn + cutoff.fp
     return (
         f"Take {marked(model.name)} with the rule “{cutoff.call}”{', in sums of weights' * outline.weighted}. Of "
@@ -88,11 +70,11 @@ def meaning(outline: Outline, model: Model) -> str:
     )
 
 
-def trade(outline: Outline, model: Model) -> str:
+def trade(outline: Outline, model: ModelView) -> str:
     """What each step from the strictest cutoff to the most lenient gains and costs."""
-    distinct = {(cutoff.tp, cutoff.fp): cutoff for cutoff in reversed(in_matrices(model).cutoffs)}
+    distinct = {(cutoff.tp, cutoff.fp): cutoff for cutoff in reversed(model.in_matrices.cutoffs)}
     if len(distinct) == 1:
-        return "These cutoffs all make the same calls." if len(in_matrices(model).cutoffs) > 1 else ""
+        return "These cutoffs all make the same calls." if len(model.in_matrices.cutoffs) > 1 else ""
     steps = []
     for strict, lenient in pairwise(distinct[counts] for counts in sorted(distinct)):
         found, alarms = lenient.tp - strict.tp, lenient.fp - strict.fp
@@ -110,14 +92,14 @@ def comparison(outline: Outline) -> str:
         supported = sum(pair.better is not None for pair in tested)
         share = "none" if not supported else "each" if supported == len(tested) else f"{supported:,}"
         by_fit = sum(bool(pair.better and pair.leading_ratio) for pair in tested)
-        how = f"; in {by_fit:,}, that rests on the {outline.nested_test} of added terms" * (by_fit > 0)
+        how = f"; in {by_fit:,}, that rests on the {outline.nested_test} of added terms" if by_fit > 0 else ""
         parts.append(f"The data support one model over the other in {share} of the {len(tested):,} pairs tested{how}.")
     if results.overall_test:
         rough = any(pair.approximate for pair in results.comparisons)
         name = "An approximate test" if rough else "A joint test"
-        shared = ", on the cases that all the models have," * bool(results.ranked_on)
-        parts.append(f"{name} of whether the AUCs differ at all{shared} gives {chi_square(results.overall_test)}.")
-    if tested and any(auc_basis(model) == SELECTED for model in outline.ranked):
+        shared = ", on the cases that all the models have," if results.ranked_on else ""
+        parts.append(f"{name} of whether the AUCs differ at all{shared} gives {_chi_square(results.overall_test)}.")
+    if tested and any(model.auc_basis == SELECTED for model in outline.ranked):
         parts.append("These tests make no allowance for the screen that selected the columns.")
     if results.reference:
         parts.append(f"Each model is compared with the reference, {marked(results.reference)}.")
@@ -125,23 +107,22 @@ def comparison(outline: Outline) -> str:
 
 
 def screen(outline: Outline) -> str:
-    alpha = 1 - outline.study.confidence
     adjusted = [model.screen.p_adjusted for model in outline.screened if model.screen]
-    below = sum(p is not None and p < alpha for p in adjusted)
+    below = sum(p is not None and p < outline.alpha for p in adjusted)
     detailed = sum(model.detailed for model in outline.screened)
     text = (
         f"The screen tried {counted(len(adjusted), 'column')}, each alone as a predictor. "
-        f"The adjusted p is below {alpha:.6g} for {f'{below:,}' if below else 'none'} of them."
+        f"The adjusted p is below {outline.alpha:.6g} for {f'{below:,}' if below else 'none'} of them."
     )
     if detailed < len(adjusted):
         text += f" The best {detailed} are followed through the other sections."
     return text
 
 
-def subgroups(outline: Outline, model: Model) -> str:
+def subgroups(outline: Outline, model: ModelView) -> str:
     parts = []
     for result in model.lead.subgroup_tests:
-        figures = f" ({chi_square(result.test)})" if result.test else ""
+        figures = f" ({_chi_square(result.test)})" if result.test else ""
         if result.differs:
             parts.append(f"The AUC differs between the levels of {result.name}{figures}.")
         elif result.reason or not result.test:
@@ -154,10 +135,10 @@ def subgroups(outline: Outline, model: Model) -> str:
     return " ".join(parts)
 
 
-def fit(outline: Outline, model: Model) -> str:
+def fit(outline: Outline, model: ModelView) -> str:
     if (found := model.fit) is None:
         return ""
-    method = "weighted " * outline.weighted + FITTED_BY[found.method]
+    method = ("weighted " if outline.weighted else "") + FITTED_BY[found.method]
     parts = [f"Fitted to {counted(model.apparent.n, 'case')} by {method}"]
     if found.iterations is not None and found.df_residual is not None:
         names = "minimum", "lower quartile", "median", "upper quartile", "maximum"
@@ -170,7 +151,7 @@ def fit(outline: Outline, model: Model) -> str:
         )
     else:
         kept, every = sum(bool(term.value) for term in found.coefficients[1:]), len(found.coefficients) - 1
-        keeps = f" It keeps {kept:,} of {every:,} coefficients." * (kept < every)
+        keeps = f" It keeps {kept:,} of {every:,} coefficients." if kept < every else ""
         parts.append(
             f"with lambda = {number_text(found.lambda_)}, {'chosen by inner folds' if found.tuned else 'as stated'}."
             f"{keeps} The residual deviance is {found.deviance:,.2f}, and the null deviance {found.null_deviance:,.2f}."
@@ -179,7 +160,7 @@ def fit(outline: Outline, model: Model) -> str:
         nagelkerke, mcfadden = index_text(found.r2_nagelkerke), index_text(found.r2_mcfadden)
         parts.append(f"On those same cases, Nagelkerke’s R² is {nagelkerke}, and McFadden’s {mcfadden}.")
     if found.hosmer_lemeshow:
-        parts.append(f"Hosmer and Lemeshow’s test gives {chi_square(found.hosmer_lemeshow)}.")
+        parts.append(f"Hosmer and Lemeshow’s test gives {_chi_square(found.hosmer_lemeshow)}.")
     if found.dropped:
         parts.append(f"Dropped as redundant: {joined(found.dropped)}.")
     if found.firth_folds:
@@ -187,7 +168,7 @@ def fit(outline: Outline, model: Model) -> str:
     return " ".join(parts)
 
 
-def equation(outline: Outline, model: Model) -> str:
+def equation(outline: Outline, model: ModelView) -> str:
     """The steps from a case's values to its call, with one term to a line."""
     if model.fit is None:
         return ""
@@ -199,7 +180,7 @@ def equation(outline: Outline, model: Model) -> str:
         "1. " + ("\n" + " " * 5).join(terms),
         *(f"   {symbol}" for symbol in symbols),
         f"2. {probability}",
-        f"3. Positive: {main_cutoff(model).call}",
+        f"3. Positive: {model.cutoff.call}",
     ]
     return "\n".join(lines)
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from roc_report.report.digits import count_text, exact_text, interval_text, share_text
-from roc_report.report.outline import Outline, with_limits
-from roc_report.report.prose.findings import FITTED_BY, horizon
+from roc_report.report.outline import ModelView, Outline, with_limits
+from roc_report.report.prose.findings import FITTED_BY
 from roc_report.report.prose.sources import SOURCES
 from roc_report.report.wording import counted, joined, marked
-from roc_report.results.models import Model
 
 MOST_DESCRIBED = 8
 IMPUTED = {"median": "replaced by the median", "regression": "predicted by linear regression on the other predictors"}
@@ -25,11 +24,7 @@ def references(outline: Outline) -> str:
     return "\n".join(source for citation, source in SOURCES.items() if citation in text)
 
 
-def _shows(outline: Outline, *sections: str) -> bool:
-    return any(name in outline.shown for name in sections)
-
-
-def _names(models: Iterable[Model]) -> str:
+def _names(models: Iterable[ModelView]) -> str:
     return joined(marked(model.name) for model in models)
 
 
@@ -53,9 +48,9 @@ def _cases(outline: Outline) -> Iterator[str]:
     if study.weight:
         yield f"Rows had the sampling weights in {study.weight}, with design-based variances (Lumley, 2004)."
     if follow_up := study.follow_up:
-        within = ", estimated anew in each subgroup or period" * _shows(outline, "subgroups", "periods")
+        within = ", estimated anew in each subgroup or period" if outline.shows("subgroups", "periods") else ""
         yield (
-            f"The outcome was the event by {horizon(follow_up)}. To stand for the "
+            f"The outcome was the event by {outline.horizon}. To stand for the "
             f"{counted(follow_up.censored, 'case')} censored earlier, the others were weighted by the inverse of their "
             f"Kaplan-Meier probability of staying uncensored (Uno et al., 2007){within}. Competing events were not "
             "allowed for."
@@ -92,8 +87,8 @@ def _screens(outline: Outline) -> Iterator[str]:
         return
     learnt = any(model.direction_learnt for model in outline.screened)
     yield f"A screen tried {counted(len(outline.screened), 'column')} one at a time{', in either direction' * learnt}."
-    if _shows(outline, "screen"):
-        test = f"a rank test (Mann and Whitney, 1947){' that allowed for the design' * outline.robust}"
+    if outline.shows("screen"):
+        test = f"a rank test (Mann and Whitney, 1947){' that allowed for the design' if outline.robust else ''}"
         adjusted = "adjusted for the false discovery rate (Benjamini and Hochberg, 1995)"
         yield f"Each was tested against an AUC of 0.5 by {test}, {adjusted}."
     if any(screen.auc.value is not None for screen in outline.results.screens):
@@ -107,7 +102,7 @@ def _fits(outline: Outline) -> Iterator[str]:
             named = (
                 marked(model.name) + f" (on {joined(model.terms)})" * (len(fits) <= MOST_DESCRIBED) for model in fits
             )
-            name = "weighted " * outline.weighted + name + FIT_SOURCES.get(method, "")
+            name = ("weighted " if outline.weighted else "") + name + FIT_SOURCES.get(method, "")
             yield f"Logistic regression by {name} was used for {joined(named)}."
     found = [model.fit for model in outline.fitted if model.fit]
     if any(fit.firth_folds and fit.method != "firth" for fit in found):
@@ -117,10 +112,10 @@ def _fits(outline: Outline) -> Iterator[str]:
 
 
 def _fit_figures(outline: Outline) -> Iterator[str]:
-    found = [model.fit for model in outline.fitted if model.fit and _shows(outline, "fit")]
+    found = [model.fit for model in outline.fitted if model.fit and outline.shows("fit")]
     used = {fit.method for fit in found}
     if "maximum_likelihood" in used or ("firth" in used and outline.robust):
-        yield f"Odds ratios have Wald intervals{' from sandwich standard errors' * outline.robust}."
+        yield f"Odds ratios have Wald intervals{' from sandwich standard errors' if outline.robust else ''}."
     if "firth" in used and not outline.robust:
         yield "Firth’s coefficients have profile-likelihood intervals (Heinze and Schemper, 2002)."
     if any(fit.terms for fit in found):
@@ -136,7 +131,7 @@ def _fit_figures(outline: Outline) -> Iterator[str]:
 
 
 def _cutoffs(outline: Outline) -> Iterator[str]:
-    every = _shows(outline, "errors", "sensitivity", "roc", "cutoffs", "measures")
+    every = outline.shows("errors", "sensitivity", "roc", "cutoffs", "measures")
     cutoffs = [
         (model, cutoff)
         for model in outline.scored
@@ -158,7 +153,7 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
         other = not all(cutoff.chosen for _, cutoff in cutoffs)
         yield f"{'Other cutoffs' if other else 'Cutoffs'} were chosen from the data as follows: {'; '.join(rules)}."
     zones = {(zone.sensitivity, zone.specificity) for model in outline.models if (zone := model.apparent.gray_zone)}
-    if zones and _shows(outline, "cutoffs"):
+    if zones and outline.shows("cutoffs"):
         aims = (f"{share_text(out)} sensitivity and {share_text(into)} specificity" for out, into in sorted(zones))
         yield f"A gray zone was sought between the cutoffs that reach {joined(aims)}."
 
@@ -166,33 +161,22 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
 def _resamples(outline: Outline) -> Iterator[str]:
     """How the intervals of chosen cutoffs were found, which depends on what a new fit of the model costs."""
     drawn = "of whole clusters" if outline.study.cluster else "stratified by class"
-    ways: dict[str, list[Model]] = {}
-    for model in outline.models if _shows(outline, "roc", "cutoffs") else []:
+    ways: dict[str, list[ModelView]] = {}
+    for model in outline.models if outline.shows("roc", "cutoffs") else []:
         for cutoff in [each for each in model.apparent.cutoffs if interval_text(with_limits(each, "threshold"))][:1]:
             how = ", each with a new fit" if cutoff.refits else ", with the fit fixed and its jackknife error added"
             count = cutoff.refits or outline.study.resamples
             ways.setdefault(f"{count:,} bootstrap resamples {drawn}{how * model.traits.fitted}", []).append(model)
     for way, models in ways.items():
-        yield f"Intervals of chosen cutoffs{f' for {_names(models)}' * (len(ways) > 1)} come from {way}."
+        yield f"Intervals of chosen cutoffs{f' for {_names(models)}' if len(ways) > 1 else ''} come from {way}."
 
 
 def _validation(outline: Outline) -> Iterator[str]:
-    study = outline.study
-    if outline.validated or outline.cross_validated:
-        plan = study.validation
-        repeats = f", repeated {plan.repeats} times" * (plan.repeats > 1)
-        if outline.validated:
-            yield plan.method
-            if folds := study.cross_validation:
-                yield f"Within the training cases, {folds.method[0].lower()}{folds.method[1:]}"
-        else:
-            yield f"Chosen cutoffs were judged by {plan.folds}-fold cross-validation{repeats}, choosing anew each time."
-        if bare := _names(model for model in outline.models if not model.validated):
-            yield f"There were too few cases to validate {bare}."
-    elif outline.any_learnt:
-        yield "No validation was done, so figures for whatever was learnt from the data are optimistic."
-    else:
-        yield "No fit or cutoff was learnt from these data."
+    yield outline.validation.method
+    if outline.validated and (folds := outline.study.cross_validation):
+        yield f"Within the training cases, {folds.method[0].lower()}{folds.method[1:]}"
+    if outline.validation.kind != "none" and (bare := _names(each for each in outline.models if not each.validated)):
+        yield f"There were too few cases to validate {bare}."
     if any(model.traits.elsewhere for model in outline.models):
         yield "It was not known whether the predictions made elsewhere came from models trained on these cases."
 
@@ -201,14 +185,14 @@ def _intervals(outline: Outline) -> Iterator[str]:
     used = {figures.auc_method for model in outline.with_auc for figures in (model.apparent, model.lead)}
     if used - {"score", None}:
         source = "Obuchowski, 1997" if outline.study.cluster else "DeLong et al., 1988"
-        refits = ", enlarged for refitting where cross-validated," * ("refitted" in used)
+        refits = ", enlarged for refitting where cross-validated," if "refitted" in used else ""
         yield (
             f"Areas under the ROC curve (AUC) have nonparametric standard errors ({source}){refits} and intervals on "
             "the logit scale, with the limit nearer 0.5 widened for small samples."
         )
     if "score" in used:
         yield "Where the variance of an AUC was zero, a score interval was used (Newcombe, 2006)."
-    ratios = ", and ratios log-scale ones" * _shows(outline, "measures", "bands")
+    ratios = ", and ratios log-scale ones" if outline.shows("measures", "bands") else ""
     kind, effective = ("binomial", ", on the effective sample size") if outline.robust else ("exact", "")
     yield f"Proportions have {kind} intervals (Clopper and Pearson, 1934){ratios}{effective}."
 
@@ -218,11 +202,11 @@ def _tests(outline: Outline) -> Iterator[str]:
     if any(pair.p is not None for pair in pairs):
         against = f" with that of {outline.results.reference}" if outline.results.reference else ""
         yield f"AUCs were compared{against} by the paired DeLong test{', allowing for the design' * outline.robust}."
-    if outline.results.overall_test and _shows(outline, "comparison"):
+    if outline.results.overall_test and outline.shows("comparison"):
         yield "A chi-square test asked whether all the AUCs were equal."
-    if any(pair.leading_ratio or (pair.likelihood_ratio and _shows(outline, "comparison")) for pair in pairs):
+    if any(pair.leading_ratio or (pair.likelihood_ratio and outline.shows("comparison")) for pair in pairs):
         yield f"Nested fits were compared by the {outline.nested_test} on the cases that they were fitted to."
-    if _shows(outline, "comparison", "discussion") and any(
+    if outline.shows("comparison", "discussion") and any(
         test.p is not None for pair in pairs for test in pair.mcnemar.values()
     ):
         yield "Sensitivities and specificities were compared by a continuity-corrected paired test (McNemar, 1947)."
@@ -232,10 +216,10 @@ def _tests(outline: Outline) -> Iterator[str]:
 
 def _extras(outline: Outline) -> Iterator[str]:
     leading = [model.lead for model in outline.models]
-    if _shows(outline, "roc") and (partial := next((each.partial_auc for each in leading if each.partial_auc), None)):
+    if outline.shows("roc") and (partial := next((each.partial_auc for each in leading if each.partial_auc), None)):
         low, high = map(exact_text, partial.range)
         yield f"Partial AUCs cover a {partial.focus} of {low} to {high}, and were standardized (McClish, 1989)."
-    if _shows(outline, "calibration"):
+    if outline.shows("calibration"):
         yield (
             "Probabilities were assessed by the Brier score (Brier, 1950), observed over expected events, the "
             "calibration intercept and slope, the integrated calibration index (Austin and Steyerberg, 2019) and "
@@ -245,11 +229,11 @@ def _extras(outline: Outline) -> Iterator[str]:
         stated = share_text(outline.study.prevalence)
         yield f"A prevalence of {stated} was assumed for the figures that name it, and by cutoff rules that need one."
     groups = [group.column for model in outline.models for group in model.lead.subgroups]
-    if _shows(outline, "subgroups") and groups:
+    if outline.shows("subgroups") and groups:
         yield f"Results were broken down by {joined(dict.fromkeys(groups))}, at the overall cutoffs."
-    if _shows(outline, "bands") and any(model.lead.bands for model in outline.models):
+    if outline.shows("bands") and any(model.lead.bands for model in outline.models):
         yield "Scores were grouped into bands, each with its event rate, lift, cumulative gain and likelihood ratio."
-    if _shows(outline, "periods") and (timeline := outline.results.timeline):
+    if outline.shows("periods") and (timeline := outline.results.timeline):
         yield (
             f"Figures were computed for each {timeline.by} of the date in “{timeline.column}”, and drift was measured "
             f"by the population stability index against {timeline.reference}."
