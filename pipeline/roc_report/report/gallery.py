@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from altair.utils.schemapi import SchemaBase, debug_mode
 from markupsafe import Markup, escape
+from pydantic_core import to_json
 
 from roc_report.report import charts
 from roc_report.report.charts import explorer, fits
@@ -21,6 +23,12 @@ NO_MORE = Markup(
     '<p class="footnote">To keep the page small, further charts of this kind are left out. '
     "In Python, <code>Analysis.chart</code> draws any of them.</p>"
 )
+
+
+def _specification(chart: Chart) -> dict[str, Any]:
+    """A chart's own to_dict would copy every layer, hash its rows, and bring in whatever theme a notebook has set."""
+    plain = partial(SchemaBase.to_dict, validate=False, ignore=["layer", "data"])
+    return plain(chart) | {"layer": [plain(layer) | {"data": {"values": layer.data.values}} for layer in chart.layer]}
 
 
 class Gallery:
@@ -58,15 +66,13 @@ class Gallery:
         return self._placed.get(key, Markup())
 
     def _draw(self, chart: Chart, stem: str) -> Markup:
-        # The chart's own to_dict would copy every layer, and bring in whatever theme a notebook has set.
-        datasets: dict[str, Any] = {}
-        spec = SchemaBase.to_dict(chart, validate=False, context={"top_level": False, "datasets": datasets})
-        # Other arguments may give the same chart. A frame's name is a hash of its rows.
-        if (key := (repr(spec),)) not in self._placed:
+        spec = _specification(chart)
+        # Other arguments may give the same chart.
+        if (key := (to_json(spec),)) not in self._placed:
             self._placed[key] = Markup(f"<!--chart {len(self._drawn)}-->")
             label = ". ".join(" ".join(spec["title"][part]) for part in ("text", "subtitle") if part in spec["title"])
             tag = Markup('role="img" aria-label="{}" data-plot="{} {}"').format(label, spec["width"], spec["height"])
-            self._drawn.append((self._renderer.draw({**spec, "datasets": datasets}), stem, tag))
+            self._drawn.append((self._renderer.draw(spec), stem, tag))
         return self._placed[key]
 
     def _stage(self, model: ModelView) -> dict[str, object]:

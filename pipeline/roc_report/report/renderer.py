@@ -1,9 +1,9 @@
 """Turns charts into SVG in the background, and gets ready for that while the data are read."""
 
-import json
 import re
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
 from typing import Any, Self
 
 from roc_report.errors import refuse
@@ -37,12 +37,12 @@ WARM_UP = {
     "layer": [{"mark": mark} for mark in ("area", "line", "rule", "point")],
 }
 """The first chart takes ten times as long as later ones, so this one is drawn during the analysis."""
-THREADS = 2
-"""One tidies a chart while vl-convert draws the next. A second engine would cost more to warm up than it saves."""
+THREADS = 6
+"""They keep vl-convert's one engine in work while Python is busy. A second would cost more to warm up than it saves."""
 ADDRESS_SPACE = 64 * 2**30
 
 # Markup only: Vega escapes angle brackets in text, so users' words never match.
-TAG = re.compile(r"<[^>]+>")
+TEXT = re.compile(r">([^<]+)<")
 INVISIBLE = re.compile(
     r'<path class="(?:background|foreground)"[^>]*/>|<text [^>]* opacity="0".*?</text>|<line [^>]*x2="0" y2="0"[^>]*/>'
 )
@@ -59,23 +59,17 @@ FONT_SIZE = re.compile(r'(?<=font-size=")[\d.]+')
 
 def _svg(spec: dict[str, Any]) -> str:
     import vl_convert
-
-    def tidy(tag: re.Match[str]) -> str:
-        smaller = FONT_SIZE.sub(lambda size: str(SET_AT.get(float(size[0]), size[0])), tag[0])
-        return LEVEL_RUN.sub(r"\1", SPARE_DIGITS.sub("", NEEDLESS.sub("", smaller)))
+    from pydantic_core import to_json
 
     # Without a font for wide letters, they would be measured a quarter too narrow. No label has this space of its own.
-    padded = WIDE.sub("\\g<0>\N{NO-BREAK SPACE}", json.dumps({**spec, "config": STYLE}, ensure_ascii=False))
-    svg = TAG.sub(tidy, INVISIBLE.sub("", vl_convert.vegalite_to_svg(padded).replace("\N{NO-BREAK SPACE}", "")))
-    return svg.replace("<svg ", f'<svg font-family="{FONT}" font-size="{SET_AT[SIZE]}" overflow="visible" ', 1)
-
-
-def _load_page_tools() -> None:
-    import altair  # noqa: F401
-
-    from roc_report.report.templating import compile_built_in
-
-    compile_built_in()
+    padded = WIDE.sub("\\g<0>\N{NO-BREAK SPACE}", to_json({**spec, "config": STYLE}).decode())
+    parts = TEXT.split(INVISIBLE.sub("", vl_convert.vegalite_to_svg(padded).replace("\N{NO-BREAK SPACE}", "")))
+    markup = FONT_SIZE.sub(lambda size: str(SET_AT.get(float(size[0]), size[0])), "\0".join(parts[::2]))
+    markup = LEVEL_RUN.sub(r"\1", SPARE_DIGITS.sub("", NEEDLESS.sub("", markup)))
+    parts[::2], parts[1::2] = markup.split("\0"), [f">{text}<" for text in parts[1::2]]
+    return "".join(parts).replace(
+        "<svg ", f'<svg font-family="{FONT}" font-size="{SET_AT[SIZE]}" overflow="visible" ', 1
+    )
 
 
 class ChartRenderer:
@@ -95,8 +89,8 @@ class ChartRenderer:
         self.draw(WARM_UP)
 
     def expect_page(self) -> None:
-        """Loads what a page needs meanwhile. That holds up other Python code, so a config's mistakes come first."""
-        self._threads.submit(_load_page_tools)
+        """Loads altair meanwhile. That holds up other Python code, so a config's mistakes come first."""
+        self._threads.submit(import_module, "altair")
 
     def __enter__(self) -> Self:
         return self

@@ -49,12 +49,6 @@ def _built_in() -> jinja2.Environment:
     return _environment(jinja2.Environment, {})
 
 
-def compile_built_in() -> None:
-    """For another thread to do while the data are read."""
-    for path in BUILT_IN.rglob(f"*{SUFFIX}"):
-        _built_in().get_template(path.name)
-
-
 @cache
 def _asset(name: str) -> str:
     return (BUILT_IN / name).read_text(encoding=ENCODING)

@@ -68,8 +68,10 @@ def evaluate(
     choices, resampled = with_intervals(trained)
     choices = [worded(choice, fitted.scale, [own.ranking.table, counted.ranking.table]) for choice in choices]
     held_out = [each if each and each.basis != own.basis else None for each in judged]
-    model = replace(
-        model_record(learner, fitted.scale, *_figures(trained, choices, [own, *held_out], prepared)),
+    model = model_record(
+        learner,
+        fitted.scale,
+        *_figures(trained, choices, [own, *held_out], prepared),
         learnt=stored(fitted, choices[spec.main_cutoff].cut),
         imputation=learner.imputation(division.everyone),
         fit=learner.summary(trained.sample, trained.whole, refits, workers),
@@ -135,6 +137,7 @@ def model_record(
     apparent: Figures,
     validated: Figures | None = None,
     cross_validated: Figures | None = None,
+    **more: Any,
 ) -> Model:
     spec = learner.spec
     return Model(
@@ -153,6 +156,7 @@ def model_record(
         spec.main_cutoff,
         traits=learner.traits,
         cross_validated=cross_validated,
+        **more,
     )
 
 

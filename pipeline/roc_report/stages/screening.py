@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,13 @@ FEATURED = 10
 METRICS = ("sensitivity", "specificity")
 
 
+class _Column(NamedTuple):
+    learner: Predictor
+    scale: Scale
+    apparent: Figures
+    tested: Figures | None = None
+
+
 def screen(family: Sequence[Predictor], division: Division, workers: Workers) -> tuple[list[Model], Screen | None]:
     """The columns of one `each`, best first. The training rows order them, so a test set stays untouched."""
     size = BATCH_CELLS // len(division.everyone) if division.everyone.cases.is_simple else 0
@@ -42,14 +50,14 @@ def screen(family: Sequence[Predictor], division: Division, workers: Workers) ->
     if size > 1:
         batches = [slice(start, start + size) for start in range(0, len(family), size)]
         found = workers.map(lambda at: _together(family[at], procedure.areas.whole[at], division), batches, "Screening")
-        models = list(chain.from_iterable(found))
+        columns = list(chain.from_iterable(found))
     else:
-        models = workers.map(lambda learner: _alone(learner, division, workers), family, "Screening")
-    models.sort(key=lambda model: -round(model.apparent.auc.value or 0, 12))
-    adjusted = benjamini_hochberg([model.apparent.auc.p for model in models])
+        columns = workers.map(lambda learner: _alone(learner, division, workers), family, "Screening")
+    columns.sort(key=lambda column: -round(column.apparent.auc.value or 0, 12))
+    adjusted = benjamini_hochberg([column.apparent.auc.p for column in columns])
     ranked = [
-        replace(model, detailed=rank <= FEATURED, screen=Screening(rank, model.apparent.auc.p, p_adjusted))
-        for rank, (model, p_adjusted) in enumerate(zip(models, adjusted, strict=True), 1)
+        model_record(*column, detailed=rank <= FEATURED, screen=Screening(rank, column.apparent.auc.p, p_adjusted))
+        for rank, (column, p_adjusted) in enumerate(zip(columns, adjusted, strict=True), 1)
     ]
     return ranked, _procedure(procedure, ranked[0], division, workers) if len(family) > 1 else None
 
@@ -71,7 +79,7 @@ def _procedure(procedure: BestColumn, best: Model, division: Division, workers: 
     return Screen(name, len(family), best.name, figures.auc, figures.n, held_out.basis, shares)
 
 
-def _alone(learner: Predictor, division: Division, workers: Workers) -> Model:
+def _alone(learner: Predictor, division: Division, workers: Workers) -> _Column:
     trained, test = Trained.on(learner, division.training), division.test
     tested = division.schemes[0].predict(trained, workers) if test else None
     judged, scale = [trained.apparent, *filter(None, [tested])], trained.whole.fitted.scale
@@ -86,10 +94,10 @@ def _alone(learner: Predictor, division: Division, workers: Workers) -> Model:
         )
         for each in judged
     ]
-    return model_record(learner, scale, *figures)
+    return _Column(learner, scale, *figures)
 
 
-def _together(batch: Sequence[Predictor], areas: Floats, division: Division) -> list[Model]:
+def _together(batch: Sequence[Predictor], areas: Floats, division: Division) -> list[_Column]:
     """What `_alone` gives, for many short columns of a simple random sample at once."""
 
     def stacked(sample: Sample) -> ScoreTable:
@@ -102,14 +110,11 @@ def _together(batch: Sequence[Predictor], areas: Floats, division: Division) -> 
     stacks = [stacked(part) for part in (division.training, division.test) if part]
     scales = [marker.scale for marker in markers]
     choices = [_choices(at, batch[0], stacks, scales) for at in range(len(batch[0].spec.cutoffs))]
-    figures = [
+    figures: Any = (
         _figures(batch[0], tables, choices, basis)
         for tables, basis in zip(stacks, ("apparent", TestSet.basis), strict=False)
-    ]
-    return [
-        model_record(learner, scale, apparent, *tested)
-        for learner, scale, apparent, *tested in zip(batch, scales, *figures, strict=True)
-    ]
+    )
+    return list(map(_Column, batch, scales, *figures))
 
 
 def _positions(tables: ScoreTable, cuts: Sequence[Cut]) -> Ints:
@@ -117,21 +122,15 @@ def _positions(tables: ScoreTable, cuts: Sequence[Cut]) -> Ints:
     return np.asarray((tables.scores < boundaries if cuts[0].inclusive else tables.scores <= boundaries).sum(axis=1))
 
 
-def _neighbors(tables: ScoreTable, positions: Ints) -> tuple[Floats, Floats]:
-    padded = np.pad(tables.scores, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
-    members = np.arange(len(positions))
-    return padded[members, positions], padded[members, positions + 1]
-
-
 def _choices(at: int, learner: Predictor, stacks: Sequence[ScoreTable], scales: Sequence[Scale]) -> list[Choice]:
     if (cutoff := learner.spec.cutoffs[at]).rule is None:
         return [Choice(cutoff, cut := scale.at(cutoff.threshold), [], scale.call(cut)) for scale in scales]
     optima = best_in_stack(cutoff.rule, stacks[0])
-    boundaries = scales[0].midway(*_neighbors(stacks[0], np.array([best for best, *_ in optima])))
+    boundaries = scales[0].midway(*stacks[0].on_either_side(np.array([best for best, *_ in optima])))
     cuts = [
         Cut(scale.shown(edge), edge, scale.inclusive) for scale, edge in zip(scales, boundaries.tolist(), strict=True)
     ]
-    sides = np.array([_neighbors(tables, _positions(tables, cuts)) for tables in stacks])
+    sides = np.array([tables.on_either_side(_positions(tables, cuts)) for tables in stacks])
     gaps = np.column_stack([sides[:, 0].max(axis=0), sides[:, 1].min(axis=0)]).tolist()
     ties = {
         member: choose(cutoff, stacks[0][member], scales[member]).ties

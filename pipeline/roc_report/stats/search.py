@@ -46,9 +46,7 @@ def best_in_stack(rule: Rule, tables: ScoreTable) -> list[list[int]]:
 
 def best_neighbors(rule: Rule, tables: ScoreTable) -> tuple[Floats, Floats]:
     """For each table of a stack, the scores just below and just above its best cut; infinite at the ends."""
-    at = np.arange(len(tables.scores)), np.array([best for best, *_ in best_in_stack(rule, tables)])
-    padded = np.pad(tables.scores, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
-    return padded[at], padded[:, 1:][at]
+    return tables.on_either_side(np.array([best for best, *_ in best_in_stack(rule, tables)]))
 
 
 def window(rule: Rule, table: ScoreTable, stride: int) -> tuple[int, int]:

@@ -69,6 +69,12 @@ class ScoreTable:
         lower = float(self.scores[first - 1]) if first else -np.inf
         return lower, float(self.scores[last]) if last < len(self) else np.inf
 
+    def on_either_side(self, positions: Ints) -> tuple[Floats, Floats]:
+        """For a stack, with a position for each table: the scores just below and above; infinite at the ends."""
+        members, last = np.arange(len(positions)), self.scores.shape[1] - 1
+        lower, upper = self.scores[members, positions - 1], self.scores[members, np.minimum(positions, last)]
+        return np.where(positions > 0, lower, -np.inf), np.where(positions <= last, upper, np.inf)
+
     def at(self, positions: Ints) -> "ScoreTable":
         """Only these cuts, the first and last among them. Each merged stretch takes its lowest score."""
         return ScoreTable(self.scores[positions[:-1]], self.fn[positions], self.tn[positions], self.is_whole)
