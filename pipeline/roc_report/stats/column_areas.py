@@ -6,7 +6,7 @@ import numpy as np
 
 from roc_report.stats.arrays import Floats
 from roc_report.stats.cases import Cases
-from roc_report.stats.table import ScoreTable, stack
+from roc_report.stats.table import ScoreTable, stack, stack_with_levels
 
 
 def _doubled_wins(tables: ScoreTable) -> Floats:
@@ -19,32 +19,21 @@ class ColumnAreas:
     def __init__(self, columns: Sequence[Floats], cases: Cases, each: Callable[..., Iterable[None]] = map) -> None:
         """`each` maps work over batches of columns, perhaps on several threads."""
         self.cases, self.columns = cases, columns
-        self.wins = np.empty((len(columns), len(cases)))
+        self.wins = np.empty((len(cases), len(columns)))
+        """A row for each case, so that a fold's are quick to gather."""
         self.known = np.empty(self.wins.shape, dtype=bool)
         self.sizes = np.empty((2, len(columns)))
         step = max((1 << 16) // len(cases), 1)
         list(each(self._rank, [slice(start, start + step) for start in range(0, len(columns), step)]))
-        self.won = self.wins @ cases.weighted(cases.positive.astype(np.float64))
+        self.won = cases.weighted(cases.positive.astype(np.float64)) @ self.wins
         self.whole = self._areas(self.won, self.sizes)
 
     def _rank(self, members: slice) -> None:
         values, cases = np.array(self.columns[members]), self.cases
-        self.known[members] = ~np.isnan(values)
-        order = values.argsort(axis=1)
-        ordered, positive = np.take_along_axis(values, order, axis=1), cases.positive[order]
-        known = ~np.isnan(ordered)
-        weight = known * (1.0 if cases.weight is None else cases.weight[order])
-        starts_a_tie = np.ones((len(values), len(cases) + 1), dtype=bool)
-        starts_a_tie[:, 1:-1] = ordered[:, 1:] != ordered[:, :-1]
-        doubled = []
-        for side, own in enumerate((weight * ~positive, weight * positive)):
-            through = own.cumsum(axis=1)
-            below = np.maximum.accumulate((through - own) * starts_a_tie[:, :-1], axis=1)
-            up_to = np.minimum.accumulate(np.where(starts_a_tie[:, 1:], through, np.inf)[:, ::-1], axis=1)[:, ::-1]
-            doubled.append(below + up_to)
-            self.sizes[side, members] = through[:, -1]
-        wins = np.where(positive, doubled[0], 2 * self.sizes[1, members, None] - doubled[1])
-        np.put_along_axis(self.wins[members], order, wins * known, axis=1)
+        tables, level = stack_with_levels(values, cases)
+        known, by_level = ~np.isnan(values), np.stack([tables.wins(False), tables.wins(True)], axis=-1)
+        self.wins[:, members] = (by_level.take(2 * level + cases.positive) * known).T
+        self.known[:, members], self.sizes[:, members] = known.T, (tables.negatives, tables.positives)
 
     def best(self, weight: Floats | None, either_way: bool) -> tuple[int, float]:
         """The first best column and its AUC, in a training set whose weights are nowhere above the cases' own."""
@@ -56,10 +45,8 @@ class ColumnAreas:
             return (best := int(merit(self.whole).argmax())), float(self.whole[best])
         removed = self.cases.weighted(np.ones(len(weight))) - weight
         fold = self.cases[rows := np.flatnonzero(removed > 0)].keeping(removed[rows])
-        gone = (
-            self.known.take(rows, axis=1) @ fold.weighted(np.array([~fold.positive, fold.positive], np.float64)).T
-        ).T
-        sizes, won = self.sizes - gone, self.won - self.wins.take(rows, axis=1) @ removed[rows]
+        gone = fold.weighted(np.array([~fold.positive, fold.positive], np.float64)) @ self.known[rows]
+        sizes, won = self.sizes - gone, self.won - removed[rows] @ self.wins[rows]
         # The pairs within the fold are so few that, however they fall, most columns cannot be the best.
         least, most = self._areas(won, sizes), self._areas(won + 2 * gone.prod(axis=0), sizes)
         floor = np.nan_to_num(np.maximum(least, 1 - most) if either_way else least).max()

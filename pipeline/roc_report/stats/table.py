@@ -202,20 +202,35 @@ def stack(columns: Floats, cases: Cases, weights: Floats | None = None) -> Score
 
     `weights`, a row for each column, stand in for the cases' own.
     """
+    return _stacked(columns, cases, weights)[0]
+
+
+def stack_with_levels(columns: Floats, cases: Cases) -> tuple[ScoreTable, Ints]:
+    """And each cell's level, numbered on from one table to the next."""
+    tables, order, tie_ends = _stacked(columns, cases, None)
+    level = np.empty(columns.shape, dtype=np.intp)
+    level.put(order, tie_ends.repeat(np.diff(tie_ends, prepend=-1)))
+    return tables, level
+
+
+def _stacked(columns: Floats, cases: Cases, weights: Floats | None) -> tuple[ScoreTable, Ints, Ints]:
+    """A tie is counted at its last place. That, like the order, is a place among all the cells."""
     weights = cases.weight if weights is None else summable(weights, weights.sum(axis=1, keepdims=True))
     is_whole = weights is None or bool((weights == np.rint(weights)).all())
     if weights is not None and not weights.all():
         columns = np.where(weights > 0, columns, np.nan)
     order = columns.argsort(axis=1)
-    ordered = np.take_along_axis(columns, order, axis=1)
-    known = ~np.isnan(ordered)
-    ordered[~known] = np.inf
+    positive = cases.positive.take(order)
+    order += np.arange(0, columns.size, len(cases))[:, None]
+    ordered = columns.take(order)
+    held: Any = ~np.isnan(ordered)
+    ordered[~held] = np.inf
+    if weights is not None:
+        held = held * np.broadcast_to(weights, order.shape).take(order)
     ends_a_tie = np.ones(ordered.shape, dtype=bool)
     ends_a_tie[:, :-1] = ordered[:, :-1] != ordered[:, 1:]
-    below = np.zeros((2, len(columns), len(cases) + 1))
-    positive, held = cases.positive[order], known.astype(np.int64)
-    if weights is not None:
-        held = known * np.take_along_axis(np.broadcast_to(weights, order.shape), order, axis=1)
+    below, has_ties = np.zeros((2, len(columns), len(cases) + 1)), not ends_a_tie.all()
     for running, members in zip(below, (~positive, positive), strict=True):
-        running[:, 1:] = np.maximum.accumulate((held * members).cumsum(axis=1) * ends_a_tie, axis=1)
-    return ScoreTable(ordered, below[1], below[0], is_whole)
+        through = (held * members).cumsum(axis=1, dtype=np.int32 if weights is None else None)
+        running[:, 1:] = np.maximum.accumulate(through * ends_a_tie, axis=1) if has_ties else through
+    return ScoreTable(ordered, below[1], below[0], is_whole), order, np.flatnonzero(ends_a_tie)
