@@ -108,7 +108,7 @@ def roc(outline: Outline, analysis: Analysis, model: ModelView) -> Chart:
     layers = [
         band(axes, leading.band.x, leading.band.low, leading.band.high, model.pen.color),
         guide(x=0, y=0, x2=1, y2=1),
-        Key("curve", curves, "lines" if curves[1:] else None).lines(axes),
+        Key("curve", curves, "lines" if curves[1:] else None).lines(axes, first_on_top=False),
         _numbers(axes, model, [*cutoffs, *(model.grid if figures is model.counted else [])]),
         key.symbols(axes, key.rows(axes), size=80),
     ]

@@ -80,7 +80,7 @@ class Series(NamedTuple):
 
 
 class Key:
-    """Series, the first drawn on top. The legend shows lines, symbols or nothing, once for each name and pen."""
+    """Series with their pens. The legend shows lines, symbols or nothing, once for each name and pen."""
 
     def __init__(self, field: str, series: Sequence[Series], shows: str | None = "lines") -> None:
         self._entries = list(dict.fromkeys((each.name, each.pen) for each in series))
@@ -96,9 +96,9 @@ class Key:
         scale = {"domain": self.labels, "range": values}
         return {"field": self.field, "type": "nominal", "scale": scale, "legend": self._legend}
 
-    def rows(self, axes: Axes) -> list[Row]:
+    def rows(self, axes: Axes, first_on_top: bool = True) -> list[Row]:
         found = []
-        for rank, (name, pen, x, y) in reversed(list(enumerate(self.series))):
+        for rank, (name, pen, x, y) in sorted(enumerate(self.series), reverse=first_on_top):
             found += placed(axes, x, y, rank=rank, **{self.field: self.labels[self._entries.index((name, pen))]})
         return found
 
@@ -109,8 +109,8 @@ class Key:
     def fill(self, **options: Any) -> alt.Fill:
         return alt.Fill(**self._channel([pen.color for pen in self.pens]), **options)
 
-    def lines(self, axes: Axes, **style: Any) -> alt.Chart:
-        lines: alt.Chart = frame(self.rows(axes)).mark_line(order=False, strokeJoin="round", **style)
+    def lines(self, axes: Axes, first_on_top: bool = True, **style: Any) -> alt.Chart:
+        lines: alt.Chart = frame(self.rows(axes, first_on_top)).mark_line(order=False, strokeJoin="round", **style)
         return lines.encode(*axes, *self.strokes(), detail=alt.Detail("rank:N"))
 
     def symbols(self, axes: Axes, data: list[Row], size: int) -> alt.Chart:
