@@ -206,6 +206,13 @@ def test_a_chart_saves_as_svg(visit, page_of):
     assert {"radius: ROC curve", "Sensitivity (true positive rate)", "> 14.15"} <= set(svg.itertext())
 
 
+def test_no_table_is_wider_than_the_paper(visit, page_of):
+    tab = visit(page_of("monitoring"))
+    tab.set_viewport_size({"width": 688, "height": 900})  # A4, less its margins
+    tab.emulate_media(media="print")
+    assert tab.evaluate("document.documentElement.scrollWidth") == 688
+
+
 def test_print_unfolds_even_without_scripts(visit, page_of):
     tab = visit(page_of("everything"), 680, java_script_enabled=False)
     assert "Matthews" not in tab.inner_text("#measures")

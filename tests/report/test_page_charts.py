@@ -128,6 +128,10 @@ def test_a_difference_is_filled_only_if_its_interval_excludes_zero(analysis_of, 
     assert points.x.between(intervals.x, intervals.x2).all()
 
 
+def test_a_pair_of_names_parts_at_its_minus_sign():
+    assert labels(["sepal length − petal width", "a − b"], 21) == ["sepal length\n− petal width", "a − b"]
+
+
 def test_forests_show_the_results_estimates(analysis_of):
     analysis = analysis_of("everything")
     chart, model = named_chart(analysis, "subgroups", "a"), analysis.results.model("a")

@@ -33,3 +33,11 @@ def test_released_and_built_in_templates_mix(analysis_of, renderer, page_of, tmp
     page = render_page(analysis_of("everything"), renderer, templates=tmp_path)
     assert re.findall('<section id="(.*?)"', page) == re.findall('<section id="(.*?)"', page_of("everything"))
     assert (captions(page) == captions(page_of("everything"))) == frame
+
+
+def test_any_model_of_the_results_can_be_passed_on(analysis_of, renderer, tmp_path):
+    (tmp_path / "roc.html.j2").write_text(
+        '{% for model in results.models %}<hr>{{ model in outline.ranked }} {{ say("meaning", model) }}{% endfor %}'
+    )
+    page = render_page(analysis_of("screen"), renderer, ["roc"], tmp_path)
+    assert (page.count("<hr>True Take"), page.count("<hr>False Take")) == (10, 140)

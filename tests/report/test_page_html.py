@@ -94,7 +94,7 @@ def test_a_rule_links_to_an_equation_that_gives_its_matrix(analysis_of, page_of)
 def test_scores_made_elsewhere_are_not_called_validated(page_of):
     text = words(sections_of(page_of("scores"))["summary"])
     assert "only the cutoffs chosen here were validated" in text
-    assert "cannot know whether their models were trained on these cases" in text
+    assert "cannot know whether they come from a model trained on these cases" in text
     assert not re.search("cross-validated AUC|AUC cross-validated|Validated by", text)
 
 

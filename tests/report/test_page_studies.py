@@ -126,6 +126,8 @@ def test_a_model_study_shows_each_step(text_of):
     assert f"AUC {model.fit.optimism.auc.value:.3f} {model.apparent.auc.value:.3f}" in text
     assert f"spline(a) {model.fit.terms[0].statistic:.2f} 3" in text
     assert all(step in text for step in ("twice = a * a", "replaced by the median", "Harrell et al., 1996"))
+    assert "enlarged for refitting where cross-validated" in text
+    assert f"{data.y[:160].mean():.1%} in the training cases and {data.y[160:].mean():.1%} in the test cases" in text
 
 
 def test_a_forest_is_never_shown_by_its_apparent_calls(text_of):

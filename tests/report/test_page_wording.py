@@ -114,6 +114,13 @@ def test_the_leaderboard_labels_each_figure(cancer):
     assert rows["radius"][-1] == "cross-validated"
 
 
+def test_a_p_value_is_called_adjusted_only_among_several_tests(analysis_of):
+    results = analysis_of("scores").results
+    assert (len(results.comparisons), sum(pair.p is not None for pair in results.comparisons)) == (3, 1)
+    assert "(paired DeLong test, p = " in headline(results)
+    assert "(paired DeLong test, adjusted p" in headline(analysis_of("breast_cancer").results)
+
+
 def test_headline_of_one_model(analysis_of):
     assert headline(analysis_of("unvalidated").results).startswith("fit has an apparent AUC of ")
     assert "AUC" not in headline(analysis_of("calls_only").results)

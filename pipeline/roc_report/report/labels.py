@@ -38,8 +38,9 @@ def wrapped(text: str, width: int, most: int = 3) -> list[str]:
     text = legible(text)
     if WIDE.search(text):
         width = width * 3 // 5
-    # A line may also end after an underscore.
-    breakable = textwrap.wrap(text.replace("_", "_\t"), width, expand_tabs=False, replace_whitespace=False)
+    # A line may also end after an underscore, and a pair of names parts at its minus sign.
+    wrap = textwrap.TextWrapper(width, expand_tabs=False, replace_whitespace=False).wrap
+    breakable = [line for part in re.split(" (?=− )", text) for line in wrap(part.replace("_", "_\t"))]
     lines = [line.replace("\t", "") for line in breakable] if len(text) > width else [text]
     if len(lines) > most:
         lines[most - 1 :] = [f"{' '.join(lines[most - 1 :])[: width // 3]}…{text[1 + width // 3 - width :]}"]

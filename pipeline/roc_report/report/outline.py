@@ -131,6 +131,7 @@ class Outline:
         self.scored = [model for model in self.models if model.traits.ranks]
         self.fitted = [model for model in self.ranked if model.fit]
         self.with_auc = [model for model in self.ranked if model.lead.auc.value is not None]
+        self.tested_pairs = [pair for pair in results.comparisons if pair.p is not None or pair.likelihood_ratio]
         self.tabulated, self.drawn = self.models[: MOST_TABULATED // thinning], self.scored[: MOST_DRAWN // thinning]
         """Those that get tables, and charts, of their own."""
         # Past the number of colours, the best models are the ones that must not share one.
@@ -156,6 +157,10 @@ class Outline:
         self.any_learnt = any(model.learns for model in self.models)
         self.any_approximate = any(each.lead.auc_approximate or each.counted.auc_approximate for each in self.models)
         self.any_refitted = any(model.learns_scores and model.lead is not model.counted for model in self.models)
+        self.symbols_apparent = any(
+            not model.learns_scores and model.cutoff is not model.main(model.counted) for model in self.scored
+        )
+        """Whether a curve that nothing was fitted for marks a cutoff whose leading figures are cross-validated."""
         self.validated = any(model.validated and model.auc_basis for model in self.models)
         """Whether held-out cases judge any model's scores, and not only its cutoffs."""
         self.cross_validated = any(

@@ -21,7 +21,8 @@ from roc_report.report.renderer import ChartRenderer
 from roc_report.stages.analysis import Analysis
 
 MOST_BYTES = 3_000_000
-P_VALUE = re.compile(r"\bp (?:=|&lt;|&gt;) \d\.\d+\)?[.,]?")
+UNBREAKABLE = re.compile(r"\bp (?:=|&lt;|&gt;) \d\.\d+\)?[.,]?|(?:&lt;|&gt;|≤|≥) [-−\d.,e+]+”")
+"""A p-value, or the end of a quoted rule."""
 THINNINGS = (1, 2, 4, 6)
 TABLES = functions_of(study, models, cutoffs, fits, population) | {
     "predictors": partial(study.characteristics, categories=False),
@@ -31,7 +32,7 @@ SENTENCES = functions_of(findings, discussion, methods) | {"answer": wording.ans
 
 
 def _typeset(text: str) -> Markup:
-    whole = P_VALUE.sub(r'<span class="whole">\g<0></span>', str(escape(text)))
+    whole = UNBREAKABLE.sub(r'<span class="whole">\g<0></span>', str(escape(text)))
     return Markup(wording.NAME.sub(r"<bdi>\1</bdi>", whole))
 
 

@@ -48,9 +48,9 @@ def with_interval(outline: Outline, figure: Estimate, show: Show = index_text, a
     return show(figure.value) + (f" ({'approximate ' * approximate}{outline.ci} {interval})" if interval else "")
 
 
-def cited(outline: Outline, test: str, p: float) -> str:
-    """A test between two models, to close a sentence."""
-    return f"({test}, {'adjusted ' if outline.results.comparisons[1:] else ''}{p_clause(p)})"
+def cited(test: str, p: float, pairs: list[Comparison]) -> str:
+    """A test of one of these pairs, to close a sentence."""
+    return f"({test}, {'adjusted ' if pairs[1:] else ''}{p_clause(p)})"
 
 
 def headline(results: Results) -> str:
@@ -83,12 +83,12 @@ def elsewhere(outline: Outline) -> str:
     models = [model for model in outline.ranked if model.traits.elsewhere]
     if not models:
         return ""
-    subject = "These predictions" if len(models) == len(outline.ranked) else "The predictions of "
-    subject += joined(marked(model.name) for model in models) * (len(models) < len(outline.ranked))
+    names = joined(marked(model.name) for model in models)
+    subject = "These predictions" if len(models) == len(outline.ranked) else f"The predictions of {names}"
     chosen = any(model.validated and cutoff.chosen for model in models for cutoff in model.apparent.cutoffs)
     return (
-        f"{subject} were made elsewhere{', so only the cutoffs chosen here were validated' * chosen}. This report "
-        "cannot know whether their models were trained on these cases; if they were, the figures flatter them."
+        f"{subject} were made elsewhere{', so only the cutoffs chosen here were validated' if chosen else ''}. "
+        "This report cannot know whether they come from a model trained on these cases; if so, the figures flatter it."
     )
 
 
@@ -179,7 +179,7 @@ def _conclusion(outline: Outline, pair: Comparison, ahead: str) -> str:
         return sentence(f"they cannot be tested against each other{': ' + pair.reason if pair.reason else ''}")
     if pair.approximate:
         return "With these data a test is only approximate, so no difference is claimed."
-    test = cited(outline, outline.nested_test if nested else "paired DeLong test", p)
+    test = cited(outline.nested_test if nested else "paired DeLong test", p, outline.tested_pairs)
     if nested and pair.better == nested.larger:
         # That test is of the fit. Beside two AUCs it must not pass for a test of their difference.
         unproven = pair.p_holm is None or pair.p_holm >= outline.alpha

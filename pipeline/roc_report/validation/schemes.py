@@ -136,8 +136,8 @@ class TestSet(Scheme):
         training, test, positives = self.training.cases.n, self.test.cases.n, self.test.cases.positives
         summary = f"Models are judged on a test set of {test:,}, with {positives:,} positive."
         method = (
-            f"Models were judged on {test:,} test cases {self.origin} ({positives:,} positive); whatever was learnt "
-            f"from data came from the {training:,} training cases alone."
+            f"Models were judged on {test:,} test cases {self.origin}, {positives:,} of them positive; whatever was "
+            f"learnt from data came from the {training:,} training cases alone."
         )
         return Validation(self.kind, None, self.source, training, test, positives, 1, self.basis, summary, method)
 

@@ -98,8 +98,10 @@ def roc(outline: Outline, analysis: Analysis, model: ModelView) -> Chart:
         own = analysis.models[model.name].apparent.roc
         curves.append(Series(f"Apparent (AUC {index_text(model.apparent.auc.value)})", DOTTED, own.x, own.y))
     # Cutoffs that give the same point share the first one's symbol.
-    cutoffs = list({_roc_point(each): each for each in [*figures.cutoffs[::-1], model.main(figures)]}.values())
-    cutoffs = sorted(cutoffs, key=lambda each: each is not model.main(figures))[: len(SHAPES)]
+    at_points: dict[Point, Cutoff] = {}
+    for cutoff in [model.main(figures), *figures.cutoffs]:
+        at_points.setdefault(_roc_point(cutoff), cutoff)
+    cutoffs = list(at_points.values())[: len(SHAPES)]
     marks = [
         Series(f"{short_call(model, each.call)}: {each.label}", Pen(model.pen.color, shape=shape), *_roc_point(each))
         for each, shape in zip(cutoffs, SHAPES, strict=False)

@@ -29,7 +29,8 @@ def path(outline: Outline, analysis: Analysis, model: ModelView) -> Chart | None
         return None
     terms = sorted(found.coefficients.items(), key=lambda term: -max(map(abs, term[1])))
     series = [Series(name, nth_pen(rank), found.lambdas, values) for rank, (name, values) in enumerate(terms)]
-    series[len(COLORS) :] = [each._replace(name="Other terms", pen=BACKDROP) for each in series[len(COLORS) :]]
+    if len(series) > len(COLORS) + 1:
+        series[len(COLORS) :] = [each._replace(name="Other terms", pen=BACKDROP) for each in series[len(COLORS) :]]
     axes = across("penalty", "Lambda (log scale)", log=True), up("coefficient", "Coefficient per SD")
     lines = Key("term", series).lines(axes, strokeWidth=1.6)
     used = guide(Pen(INK), x=model.fit.lambda_) if model.fit.lambda_ else None

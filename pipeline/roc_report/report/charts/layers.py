@@ -136,9 +136,9 @@ def histogram(axes: Axes, edges: Floats, heights: Floats, **style: Any) -> alt.C
 
 def guide(pen: Pen = GUIDE, **ends: float) -> alt.Chart:
     """A line at `x` or at `y`, or from there to `x2`, `y2`."""
-    at = (
-        DATUM[end](float(value), type="quantitative" if len(end) == 1 else alt.Undefined) for end, value in ends.items()
-    )
+    # A guide that lies under all other layers decides whether their axes have a grid.
+    scaled = {"type": "quantitative", "axis": {"grid": True}}
+    at = (DATUM[end](float(value), **(scaled if end in ("x", "y") else {})) for end, value in ends.items())
     rule: alt.Chart = frame([{}]).mark_rule(color=pen.color, strokeDash=list(pen.dash))
     return rule.encode(*at)
 

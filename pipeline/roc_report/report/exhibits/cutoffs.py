@@ -71,7 +71,7 @@ def gray_zones(outline: Outline) -> Iterator[Row]:
             continue
         for basis, figures in model.by_basis(learnt=True):
             if zone := figures.gray_zone:
-                between = f"{count_text(zone.positive_between)} positive, {count_text(zone.negative_between)} negative"
+                positive, negative = count_text(zone.positive_between), count_text(zone.negative_between)
                 yield {
                     "Model": named(model, basis),
                     "Ruled out unless": _limit(set_as.rule_out, "everyone", zone.sensitivity, "sensitivity"),
@@ -79,7 +79,7 @@ def gray_zones(outline: Outline) -> Iterator[Row]:
                     "Ruled in if": _limit(set_as.rule_in, "no one", zone.specificity, "specificity"),
                     "Specificity": metric(zone.rule_in, "specificity"),
                     "Left between": estimate(zone.share_between, share_text),
-                    "Cases between": between,
+                    "Cases between": Cell(f"{positive} positive", f"{negative} negative"),
                 }
 
 

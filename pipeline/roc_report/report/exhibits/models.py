@@ -11,6 +11,7 @@ from roc_report.results.comparisons import Comparison
 from roc_report.stats.estimate import Estimate
 
 NOT_VALIDATED = "Not validated: this model has too few held-out cases, so all its figures are apparent ones."
+NEVER_DISAGREE = "the two never disagree on these cases"
 
 
 def _leading_auc(outline: Outline, model: ModelView) -> Cell:
@@ -64,12 +65,14 @@ def partial_aucs(outline: Outline) -> Iterator[Row]:
             }
 
 
-def _p_values(outline: Outline, pair: Comparison, p: float | None, adjusted: float | None, why: str | None) -> Row:
+def _p_values(
+    among: list[Comparison], pair: Comparison, p: float | None, adjusted: float | None, why: str | None
+) -> Row:
     def cell(value: float | None) -> Cell:
         found = number(value, p_text, why or "this pair cannot be tested")
         return found._replace(footnote=APPROXIMATE) if pair.approximate and value is not None else found
 
-    return {"p": cell(p), ("Adjusted p", "Holm"): cell(adjusted) if outline.results.comparisons[1:] else None}
+    return {"p": cell(p), ("Adjusted p", "Holm"): cell(adjusted) if among[1:] else None}
 
 
 def _undecided(pair: Comparison, p: float | None) -> str:
@@ -87,7 +90,7 @@ def pairs(outline: Outline) -> Iterator[Row]:
                 "Shared cases": number(pair.n),
                 "Their AUCs there": " and ".join(map(index_text, pair.aucs or ())) if fewer else None,
                 "Difference in AUC": estimate(pair.difference, signed(index_text), "", pair.approximate),
-                **_p_values(outline, pair, pair.p, pair.p_holm, pair.reason),
+                **_p_values(outline.tested_pairs, pair, pair.p, pair.p_holm, pair.reason),
                 "Finding": Cell(
                     f"supports {pair.better}" if pair.better else undecided,
                     f"by the {outline.nested_test}" if nested else "",
@@ -103,7 +106,7 @@ def nested(outline: Outline) -> Iterator[Row]:
                 "Smaller model": pair.a if test.larger == pair.b else pair.b,
                 "χ²": number(test.statistic, partial(plain_text, places=2)),
                 "Degrees of freedom": number(test.df),
-                **_p_values(outline, pair, test.p, test.p_holm, pair.reason),
+                **_p_values(outline.tested_pairs, pair, test.p, test.p_holm, pair.reason),
                 "Finding rests on": None if pair.leading_ratio else "the held-out AUCs, not this test",
             }
 
@@ -118,7 +121,7 @@ def mcnemar(outline: Outline) -> Iterator[Row]:
                 "Their rates there": f"{share_text(test.a)} and {share_text(test.b)}",
                 "Difference in points": estimate(Estimate(test.difference, test.low, test.high), signed(points_text)),
                 ("Only one right", "first, second"): Cell(only, "", True, test.only_a),
-                **_p_values(outline, pair, test.p, test.p_holm, "the two never disagree on these cases"),
+                **_p_values(outline.results.comparisons, pair, test.p, test.p_holm, NEVER_DISAGREE),
                 "Finding": "they differ" if test.differs else _undecided(pair, test.p),
             }
 

@@ -78,7 +78,7 @@ def characteristics(outline: Outline, categories: bool | None = None) -> Iterato
 
 
 def derived(outline: Outline) -> Iterator[Row]:
-    return ({"Column": each.name, "Is": each.expression} for each in outline.study.derived)
+    return ({"Column": each.name, "Computed as": each.expression} for each in outline.study.derived)
 
 
 def filled(outline: Outline) -> Iterator[Row]:

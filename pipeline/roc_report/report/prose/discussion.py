@@ -60,7 +60,7 @@ def _best_at(outline: Outline, name: str) -> str:
         word = outline.positive_word if name == RATES[0] else outline.negative_word
         text += f". On the {counted(test.n, f'{word} case')} that both have, it is {own}"
     finding = "the data support a difference" if test.differs else "there is no evidence of a difference"
-    evidence = cited(outline, "McNemar’s test", test.p_holm)
+    evidence = cited("McNemar’s test", test.p_holm, outline.results.comparisons)
     return f"{text}, against {other} for {marked(others[0].name)}: {finding} {evidence}."
 
 

@@ -47,12 +47,12 @@ def classes(outline: Outline) -> str:
     if study.follow_up:
         positive += f" by the horizon, {outline.horizon}"
         negative = "everyone followed past the horizon with no such event"
-    parts = joined(f"{share_text(part.positive / part.cases)} of the {part.name}" for part in outline.parts)
+    parts = joined(f"{share_text(part.positive / part.cases)} in the {part.name}" for part in outline.parts)
     return (
         f"The outcome is {study.outcome}. The positive class, the one to detect, is {positive}, with "
         f"{counted(rows.positive, 'case')}. The negative class is {negative}, with {rows.negative:,}. The prevalence, "
         f"the {'weighted ' * outline.weighted}share of cases that are positive, is {share_text(rows.prevalence)}"
-        f"{f': {parts}' if parts and not outline.weighted else ''}."
+        f"{f' ({parts})' if parts and not outline.weighted else ''}."
     )
 
 
@@ -85,9 +85,8 @@ def trade(outline: Outline, model: ModelView) -> str:
 
 
 def comparison(outline: Outline) -> str:
-    results = outline.results
+    results, tested = outline.results, outline.tested_pairs
     parts = [results.ranked_on] if results.ranked_on else []
-    tested = [pair for pair in results.comparisons if pair.p is not None or pair.likelihood_ratio]
     if len(tested) > 1 and not all(pair.approximate for pair in tested):
         supported = sum(pair.better is not None for pair in tested)
         share = "none" if not supported else "each" if supported == len(tested) else f"{supported:,}"

@@ -11,6 +11,7 @@ from roc_report.report.wording import counted, joined, marked
 MOST_DESCRIBED = 8
 IMPUTED = {"median": "replaced by the median", "regression": "predicted by linear regression on the other predictors"}
 FIT_SOURCES = {"firth": " (Firth, 1993)", "ridge": " (Friedman et al., 2010)", "lasso": " (Friedman et al., 2010)"}
+RULE_SOURCES = {"youden": " (Youden, 1950)"}
 
 
 def methods(outline: Outline) -> str:
@@ -148,10 +149,9 @@ def _cutoffs(outline: Outline) -> Iterator[str]:
         yield f"{_subject('cutoff', list(dict.fromkeys(calls)))} stated in advance."
     if any(not (cutoff.stated or cutoff.chosen) for _, cutoff in cutoffs):
         yield "The conventional cutoff of 0.5 was applied to probabilities."
-    rules = {each.label + " (Youden, 1950)" * (each.rule == "youden"): None for _, each in cutoffs if each.chosen}
-    if rules:
-        other = not all(cutoff.chosen for _, cutoff in cutoffs)
-        yield f"{'Other cutoffs' if other else 'Cutoffs'} were chosen from the data as follows: {'; '.join(rules)}."
+    if rules := {f"“{each.label}”{RULE_SOURCES.get(each.rule, '')}": None for _, each in cutoffs if each.chosen}:
+        subject = "Cutoffs" if all(cutoff.chosen for _, cutoff in cutoffs) else "Other cutoffs"
+        yield f"{subject} were chosen from the data by the {'rules' if len(rules) > 1 else 'rule'} {joined(rules)}."
     zones = {(zone.sensitivity, zone.specificity) for model in outline.models if (zone := model.apparent.gray_zone)}
     if zones and outline.shows("cutoffs"):
         aims = (f"{share_text(out)} sensitivity and {share_text(into)} specificity" for out, into in sorted(zones))
@@ -182,7 +182,7 @@ def _validation(outline: Outline) -> Iterator[str]:
 
 
 def _intervals(outline: Outline) -> Iterator[str]:
-    used = {figures.auc_method for model in outline.with_auc for figures in (model.apparent, model.lead)}
+    used = {figures.auc_method for model in outline.with_auc for _, figures in model.by_basis(learnt=True)}
     if used - {"score", None}:
         source = "Obuchowski, 1997" if outline.study.cluster else "DeLong et al., 1988"
         refits = ", enlarged for refitting where cross-validated," if "refitted" in used else ""
