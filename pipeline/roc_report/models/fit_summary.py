@@ -1,7 +1,7 @@
 """A logistic fit as R's summary shows it, with odds ratios, joint tests and an equation that scores a new case."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from roc_report.models.design import Factor, signed_sum
 from roc_report.models.linear import LinearModel, LogisticFit, Solved
 from roc_report.results.fits import Coefficient, EffectCurve, Fit, TermTest
 from roc_report.results.study import Notice
-from roc_report.stats.arrays import Floats
+from roc_report.stats.arrays import Floats, blocks
 from roc_report.stats.cases import Cases
 from roc_report.stats.distributions import normal_limit, normal_p
 from roc_report.stats.estimate import Estimate, Undefined, finite
@@ -88,6 +88,17 @@ def odds_ratio(*log_odds: float) -> Estimate:
     return Estimate(*ratio) if ratio[0] else Undefined(reason="it is too extreme for one unit of this term")
 
 
+def odds_ratios(
+    factors: Sequence[Factor], sd_of: Callable[[Factor], float], *log_odds: float
+) -> tuple[Estimate, Estimate | None]:
+    """Of a coefficient and its limits: per unit and, for a term that is one column of numbers, per SD."""
+    if any(factor.is_curved for factor in factors):
+        return PART_OF_SPLINE, None
+    if len(factors) == 1 and not factors[0].levels and math.isfinite(sd := sd_of(factors[0])):
+        return odds_ratio(*log_odds), odds_ratio(*(each * sd for each in log_odds))
+    return odds_ratio(*log_odds), None
+
+
 def _quantiles(values: Floats, cases: Cases, shares: list[float]) -> Floats:
     if cases.weight is None:
         return np.quantile(values, shares)
@@ -109,20 +120,22 @@ def _coefficient(model: LogisticFit, solved: Solved, at: int, contrast: Floats, 
     low, high, p = value - normal_limit(confidence) * se, value + normal_limit(confidence) * se, normal_p(value / se)
     if model.is_firth and solved.sample.cases.is_simple and can_profile(solved.problem):
         low, high, p = profile_interval(solved.problem, beta, contrast, confidence)
-    factors, ratio, per_sd = model.design.terms.get(term or "", ()), odds_ratio(value, low, high), None
-    if any(factor.is_curved for factor in factors):
-        ratio = PART_OF_SPLINE
-    elif len(factors) == 1 and not factors[0].levels:
-        sd = _standard_deviation(factors[0].values(solved.sample)[0], solved.sample.cases)
-        per_sd = odds_ratio(value * sd, low * sd, high * sd)
+    ratio, per_sd = odds_ratios(
+        model.design.terms.get(term or "", ()),
+        lambda factor: _standard_deviation(factor.values(solved.sample)[0], solved.sample.cases),
+        value,
+        low,
+        high,
+    )
     return Coefficient(
         name, value, finite(se), finite(value / se), finite(p), finite(low), finite(high), ratio, per_sd, term
     )
 
 
 def _standard_deviation(values: Floats, cases: Cases) -> float:
-    deviations = values - cases.total(values) / cases.weight_sum
-    return math.sqrt(cases.total(np.square(deviations, out=deviations)) / cases.weight_sum * cases.n / (cases.n - 1))
+    mean = cases.total(values) / cases.weight_sum
+    squares = sum(cases[rows].total((values[rows] - mean) ** 2) for rows in blocks(len(values), 4))
+    return math.sqrt(squares / cases.weight_sum * cases.n / (cases.n - 1))
 
 
 def _term_tests(model: LogisticFit, solved: Solved, contrasts: Floats, confidence: float) -> list[TermTest]:

@@ -11,7 +11,7 @@ import numpy as np
 from roc_report import limits
 from roc_report.errors import refuse
 from roc_report.models.design import Design
-from roc_report.models.fit_summary import PART_OF_SPLINE, equation, odds_ratio, residual_quartiles
+from roc_report.models.fit_summary import equation, odds_ratio, odds_ratios, residual_quartiles
 from roc_report.models.fitting import TermLearner
 from roc_report.models.learner import Refit, Refitter
 from roc_report.models.linear import LinearModel
@@ -180,12 +180,7 @@ class Lasso(Penalized):
 
 def _slope(model: PenalizedFit, at: int, sd: float, kept: float | None) -> Coefficient:
     (term, name), value = model.design.names[at], float(model.coefficients[at]) + 0.0
-    factors = model.design.terms[term or ""]
-    ratio, per_sd = odds_ratio(value), None
-    if any(factor.is_curved for factor in factors):
-        ratio = PART_OF_SPLINE
-    elif len(factors) == 1 and not factors[0].levels and math.isfinite(sd):
-        per_sd = odds_ratio(value * sd)
+    ratio, per_sd = odds_ratios(model.design.terms[term or ""], lambda _: sd, value)
     return Coefficient(name, value, None, None, None, None, None, ratio, per_sd, term, kept)
 
 

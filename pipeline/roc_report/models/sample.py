@@ -41,7 +41,7 @@ class Columns:
 
     @cached_property
     def _is_every_row(self) -> bool:
-        return len(self) == self.data.size and bool((np.diff(self.row) == 1).all())
+        return len(self) == self.data.size and bool((self.row[1:] > self.row[:-1]).all())
 
 
 @dataclass(frozen=True, eq=False)

@@ -219,7 +219,7 @@ def _folds(plan: ValidationPlan, training: Sample, seed: int, cluster: str | Non
             "{folds: 10}. If the rows are independent, set `cluster: none`.",
         )
     sizes = Cases(cases.positive, cases.frequency).by_class(part, count)
-    return Partition.of_rows(part) if np.count_nonzero(sizes.min(axis=0) > splits.FEWEST - 0.5) >= 2 else None
+    return Partition(part) if np.count_nonzero(sizes.min(axis=0) > splits.FEWEST - 0.5) >= 2 else None
 
 
 def _divided_clusters(cases: Cases, part: Ints) -> int:

@@ -1,7 +1,9 @@
 """One model from end to end: learn it, choose its cutoffs, and judge both on cases that they never saw."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from roc_report.models.cutoffs import Choice, worded
@@ -64,20 +66,23 @@ def evaluate(
     judged = [scheme.predict(trained, workers) for scheme in division.schemes]
     lead, refits = judged[0] or own, judged[-1].refits if judged[-1] else ()
     counted = own if lead.whole else lead
-
-    choices, resampled = with_intervals(trained)
-    choices = [worded(choice, fitted.scale, [own.ranking.table, counted.ranking.table]) for choice in choices]
     held_out = [each if each and each.basis != own.basis else None for each in judged]
-    model = model_record(
-        learner,
-        fitted.scale,
-        *_figures(trained, choices, [own, *held_out], prepared),
-        learnt=stored(fitted, choices[spec.main_cutoff].cut),
-        imputation=learner.imputation(division.everyone),
-        fit=learner.summary(trained.sample, trained.whole, refits, workers),
-    )
+
+    def cutoffs_and_figures() -> tuple[list[Choice], dict[int, Floats], list[Any]]:
+        choices, resampled = with_intervals(trained)
+        choices = [worded(choice, fitted.scale, [own.ranking.table, counted.ranking.table]) for choice in choices]
+        return choices, resampled, _figures(trained, choices, [own, *held_out], prepared)
+
+    summary = partial(learner.summary, trained.sample, trained.whole, refits, workers)
+    jobs: list[Callable[[], Any]] = [
+        cutoffs_and_figures,
+        summary,
+        *(partial(fitted.test_against, each) for each in nested),
+    ]
+    (choices, resampled, figures), fit, *tests = workers.map(operator.call, jobs)
+    learnt, imputation = stored(fitted, choices[spec.main_cutoff].cut), learner.imputation(division.everyone)
+    model = model_record(learner, fitted.scale, *figures, learnt=learnt, imputation=imputation, fit=fit)
     test = division.test and division.test.where(learner.usable(division.test))
-    tests = workers.map(fitted.test_against, nested)
     result = Evaluated(
         learner,
         model,

@@ -28,8 +28,13 @@ class Areas(NamedTuple):
     """With clusters: each one's share in the error of each AUC."""
 
 
+def doubled_wins(table: ScoreTable) -> Any:
+    """Twice the pairs in which the positive case has the higher score, a tie counting half."""
+    return sum(np.vecdot(np.diff(part.fn), table.wins(True, part)) for part in table.blocks())
+
+
 def area(table: ScoreTable) -> Any:
-    value = np.vecdot(np.diff(table.fn), table.wins(True)) / (2 * table.positives * table.negatives)
+    value = doubled_wins(table) / (2 * table.positives * table.negatives)
     return value if table.is_whole else _snapped(value)
 
 
@@ -42,11 +47,12 @@ def _snapped(values: Any) -> Any:
 def delong(table: ScoreTable) -> tuple[Any, Any]:
     """The AUC and its variance for a simple random sample, read off a table or a stack of them."""
     value, variance = area(table), 0.0
-    for positive, below, other in ((False, table.tn, table.positives), (True, table.fn, table.negatives)):
-        own, wins = below.T[-1], table.wins(positive)
-        wins -= (2 * other * value)[..., None]
+    for positive, own, other in ((False, table.negatives, table.positives), (True, table.positives, table.negatives)):
         pairs_within = np.where(own > 1.5, own * (own - 1), np.nan)
-        variance += np.vecdot(np.diff(below), np.square(wins, out=wins)) / (4 * other**2 * pairs_within)
+        for part in table.blocks():
+            deviations = table.wins(positive, part) - (2 * other * value)[..., None]
+            counts = np.diff(part.fn if positive else part.tn)
+            variance += np.vecdot(counts, deviations**2) / (4 * other**2 * pairs_within)
     return value, variance
 
 
@@ -54,9 +60,8 @@ def row_wins(table: ScoreTable, level: Ints, cases: Cases) -> Ints | Floats:
     """DeLong's placements times twice the other class's weight, in the narrowest type that holds them."""
     dtype = np.min_scalar_type(int(2 * cases.weight_sum)) if table.is_whole else np.float64
     by_level, wins = np.empty((len(table), 2), dtype=dtype), np.empty(len(level), dtype=dtype)
-    for levels in blocks(len(table), 4):
-        for positive in (False, True):
-            by_level[levels, int(positive)] = table.wins(positive, levels)
+    for levels, part in zip(blocks(len(table), 4), table.blocks(), strict=True):
+        by_level[levels, 0], by_level[levels, 1] = table.wins(False, part), table.wins(True, part)
     for rows in blocks(len(level), 4):
         by_level.take(2 * level[rows] + cases.positive[rows], out=wins[rows], mode="clip")
     return wins
@@ -208,8 +213,12 @@ def _score_limit(value: float, units: tuple[int, int], confidence: float) -> flo
 def chance_z(table: ScoreTable) -> Any:
     """How far the AUC is from 0.5, in a simple random sample. Mann and Whitney's variance holds in the far tail."""
     n = table.positives + table.negatives
-    shares = (np.diff(table.fn + table.tn).T / n).T
-    variance = (1 - np.vecdot(shares, shares**2)) * n**2 / (12 * (n - 1) * table.positives * table.negatives)
+    shares = ((np.diff(part.fn + part.tn).T / n).T for part in table.blocks())
+    variance = (
+        (1 - sum(np.vecdot(each, each**2) for each in shares))
+        * n**2
+        / (12 * (n - 1) * table.positives * table.negatives)
+    )
     return (area(table) - 0.5) / np.sqrt(np.where(variance > 0, variance, np.nan))
 
 

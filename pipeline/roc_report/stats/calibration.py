@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats, Ints
+from roc_report.stats.arrays import Floats, Ints, blocks
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import tally_bins
 from roc_report.stats.design_matrix import ScaledColumns
@@ -118,11 +118,11 @@ class RiskBins(NamedTuple):
 
     @classmethod
     def of(cls, log_odds: Floats, cases: Cases) -> "RiskBins":
-        scaled = (log_odds + REACH) * (BINS / (2 * REACH))
-        np.clip(scaled, 1, BINS, out=scaled)
-        bins = np.ceil(scaled, out=scaled).astype(np.int16) - 1
+        bins, risks = np.empty(len(cases), dtype=np.int16), np.zeros(BINS)
+        for rows in blocks(len(cases), 4):
+            bins[rows] = np.ceil(((log_odds[rows] + REACH) * (BINS / (2 * REACH))).clip(1, BINS)) - 1
+            risks += np.bincount(bins[rows], cases[rows].weighted(probability(log_odds[rows])), BINS)
         edges = probability(np.linspace(-REACH, REACH, BINS + 1))
-        risks = np.bincount(bins, cases.weighted(probability(log_odds)), BINS)
         return cls(
             edges, ScoreTable.of_counts(edges[1:], cases.by_class(bins, BINS)), np.r_[0, risks.cumsum()], cases, bins
         )
@@ -145,9 +145,6 @@ class RiskBins(NamedTuple):
             np.array([share.low or 0.0 for share in shares]),
             np.array([share.high or 1.0 for share in shares]),
         )
-
-    def smooth(self) -> tuple[Floats, Floats]:
-        return self.smoothed()[:2]
 
     def smoothed(self) -> Smooth:
         """A local quadratic fit of the outcome on the probability, with Gaussian weights."""

@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from roc_report.stats.arrays import Floats
+from roc_report.stats.auc import doubled_wins
 from roc_report.stats.cases import Cases
-from roc_report.stats.table import ScoreTable, stack, stack_with_levels
-
-
-def _doubled_wins(tables: ScoreTable) -> Floats:
-    return np.vecdot(np.diff(tables.fn), tables.wins(True))  # type: ignore[no-any-return]
+from roc_report.stats.table import stack, stack_with_levels
 
 
 class ColumnAreas:
@@ -52,7 +49,7 @@ class ColumnAreas:
         floor = np.nan_to_num(np.maximum(least, 1 - most) if either_way else least).max()
         rivals = np.flatnonzero(np.maximum(merit(least), merit(most)) >= floor - 1e-9)
         tables = stack(np.array([self.columns[at][rows] for at in rivals.tolist()]), fold)
-        areas = self._areas(won[rivals] + _doubled_wins(tables), sizes[:, rivals])
+        areas = self._areas(won[rivals] + doubled_wins(tables), sizes[:, rivals])
         return int(rivals[best := int(merit(areas).argmax())]), float(areas[best])
 
     @staticmethod

@@ -15,9 +15,12 @@ GRID = np.linspace(0, 1, 81) ** 1.5
 
 
 def average_precision(table: ScoreTable) -> float:
-    levels = np.flatnonzero(table.fn[1:] > table.fn[:-1])
-    at = table.confusion(levels)
-    return float((table.fn[levels + 1] - at.fn) @ (at.tp / (at.tp + at.fp)) / table.positives)
+    total = 0.0
+    for part in table.blocks():
+        levels = np.flatnonzero(part.fn[1:] > part.fn[:-1])
+        tp, fp = table.positives - part.fn[levels], table.negatives - part.tn[levels]
+        total += (part.fn[levels + 1] - part.fn[levels]) @ (tp / (tp + fp))
+    return float(total / table.positives)
 
 
 def partial_area(table: ScoreTable, focus: Literal["specificity", "sensitivity"], low: float, high: float) -> float:

@@ -1,6 +1,7 @@
 """Tests and summaries of a logistic fit as a whole, or of several of its coefficients."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,11 +32,14 @@ def hosmer_lemeshow(table: ScoreTable, groups: int = 10) -> ChiSquare | None:
     ends = np.r_[0, table.position(quantile_edges(table, groups)), len(table)]
     if (df := len(ends) - 3) < 1:
         return None
-    sizes = np.diff(table.fn + table.tn)
-    ill, well = (np.add.reduceat(sizes * probability(sign * table.scores), ends[:-1]) for sign in (1, -1))
+    ill, well = ([_expected(table.between(*group), sign) for group in pairwise(ends.tolist())] for sign in (1, -1))
     observed, expected = np.r_[np.diff(table.fn[ends]), np.diff(table.tn[ends])], np.r_[ill, well]
     statistic = float(np.sum((observed - expected) ** 2 / np.maximum(expected, 1e-200)))
     return ChiSquare(statistic, df, chi_square_p(statistic, df))
+
+
+def _expected(group: ScoreTable, sign: int) -> float:
+    return float(np.diff(group.fn + group.tn) @ probability(sign * group.scores))
 
 
 def joint_test(values: Floats, covariance: Floats, units: int | None) -> ChiSquare | None:
@@ -70,8 +74,9 @@ def jackknife_covariance(problem: Regression, beta: Floats, information: Floats)
 def _deletions(problem: Regression, beta: Floats, whitening: Floats) -> Floats:
     """How far the whitened coefficients move, by one Newton step, when each cluster or case is left out."""
     x, cases, (response, variance) = np.empty((len(beta), problem.size)), problem.cases, np.empty((2, problem.size))
-    for rows, (block, part) in zip(blocks(problem.size), problem.blocks(), strict=True):
-        x[:, rows], (response[rows], variance[rows], *_) = whitening @ block, part.residuals(beta)
+    for rows in blocks(problem.size):
+        part = problem[rows]
+        x[:, rows], (response[rows], variance[rows], *_) = whitening @ part.x[:, :], part.residuals(beta)
     if cases.cluster is not None and cases.unit_count <= MOST_DELETED:
         scores, scaled = x * cases.weighted(response), x * np.sqrt(cases.weighted(variance))
         order = cases.cluster.argsort()

@@ -52,7 +52,7 @@ class Regression:
 
     def blocks(self) -> Iterator[tuple[Floats, "Regression"]]:
         """Each with its matrix."""
-        for rows in blocks(self.size):
+        for rows in blocks(self.size, max(8 // len(self.x), 1)):
             yield (part := self[rows]).x[:, :], part
 
     def log_odds(self, beta: Floats) -> Floats:

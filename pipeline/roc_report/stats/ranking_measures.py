@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from roc_report.stats.arrays import Ints
+from roc_report.stats.arrays import Ints, blocks
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import tally
 from roc_report.stats.curves import average_precision
@@ -28,8 +26,10 @@ def gini(auc: Estimate) -> Estimate:
 
 def _kolmogorov_smirnov(table: ScoreTable, level: Ints, cases: Cases, confidence: float) -> Estimate:
     """The limits are those of Youden's index at the widest gap, the lower less the bias of taking a maximum."""
-    gaps = table.tn / table.negatives - table.fn / table.positives
-    position = int(np.abs(gaps).argmax())
+    gaps = table.tn / table.negatives
+    for cuts in blocks(len(gaps), 4):
+        gaps[cuts] -= table.fn[cuts] / table.positives
+    position = int(max(gaps.argmax(), gaps.argmin(), key=lambda at: (abs(gaps[at]), -at)))
     value = abs(float(gaps[position]))
     called = level >= position if gaps[position] >= 0 else level < position
     youden = measure(tally(called, cases), confidence, ["youden"])["youden"]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,23 +31,21 @@ class Split(NamedTuple):
         kept[self.test] = 0 if self.weight is None else kept[self.test] - self.weight
         return kept if self.weight is None else np.where(kept > 1e-6 * cases.weight / cases.frequency, kept, 0)  # type: ignore[operator]
 
-    def held_out(self, cases: Cases) -> Cases:
-        return cases[self.test] if self.weight is None else replace(cases[self.test], weight=self.weight)
-
 
 @dataclass(frozen=True, eq=False)
 class Partition:
     """Each row has an entry in each repeat. A row with a count has one for each part that got some of its cases."""
 
-    row: Ints
     part: Ints
     """Numbered on through the repeats."""
+    rows: Ints | None = None
+    """None where its entries are just the rows, in their order."""
     weight: Floats | None = None
     repeats: int = 1
 
-    @classmethod
-    def of_rows(cls, part: Ints) -> "Partition":
-        return cls(np.arange(len(part), dtype=np.int32), part)
+    @property
+    def row(self) -> Ints:
+        return np.arange(len(self.part), dtype=np.int32) if self.rows is None else self.rows
 
     @property
     def parts(self) -> int:
@@ -55,8 +53,7 @@ class Partition:
 
     @property
     def follows_rows(self) -> bool:
-        """Whether its entries are just the rows, in their order."""
-        return self.repeats == 1 and self.weight is None
+        return self.rows is None
 
     @cached_property
     def splits(self) -> list[Split]:
@@ -76,12 +73,14 @@ class Partition:
 
     def entries(self, cases: Cases) -> Cases:
         """Weighted so that each case counts once over all the repeats."""
-        return cases if self.follows_rows else self.held_out(cases).times(np.full(len(self.row), 1 / self.repeats))
+        return cases if self.follows_rows else self.held_out(cases).times(np.full(len(self.part), 1 / self.repeats))
 
     def where(self, rows: Flags) -> "Partition":
-        kept = rows[self.row]
+        if self.rows is None:
+            return Partition(self.part[rows])
+        kept = rows[self.rows]
         weight = None if self.weight is None else self.weight[kept]
-        return Partition((rows.cumsum(dtype=np.int32) - 1)[self.row[kept]], self.part[kept], weight, self.repeats)
+        return Partition(self.part[kept], (rows.cumsum(dtype=np.int32) - 1)[self.rows[kept]], weight, self.repeats)
 
 
 def default_repeats(cases: Cases) -> int:
@@ -94,10 +93,12 @@ def folds(cases: Cases, wanted: int, seed: int, repeats: int = 1) -> Partition |
     for count in range(min(wanted, cases.positives // FEWEST, cases.negatives // FEWEST, *cases.units), 1, -1):
         rng, shares = np.random.default_rng(seed), np.full(count, 1 / count)
         if _fills_each_part(first := _divide(cases, shares, rng), cases, count):
+            if repeats == 1:
+                return first
             drawn = [first, *(_divide(cases, shares, rng) for _ in range(repeats - 1))]
             part = [each.part.astype(np.int16) + repeat * count for repeat, each in enumerate(drawn)]
             weight = None if first.weight is None else np.concatenate([each.weight for each in drawn])
-            return Partition(np.concatenate([each.row for each in drawn]), np.concatenate(part), weight, repeats)
+            return Partition(np.concatenate(part), np.concatenate([each.row for each in drawn]), weight, repeats)
     return None
 
 
@@ -137,15 +138,15 @@ def _strata(cases: Cases) -> tuple[Flags, ...]:
 
 def _divide(cases: Cases, shares: Floats, rng: np.random.Generator) -> Partition:
     if cases.cluster is not None:
-        return Partition.of_rows(_deal(_strata(cases), shares, rng)[cases.cluster])
+        return Partition(_deal(_strata(cases), shares, rng)[cases.cluster])
     if cases.frequency is None or cases.n == len(cases):
-        return Partition.of_rows(_deal(_strata(cases), shares, rng))
+        return Partition(_deal(_strata(cases), shares, rng))
     held = np.zeros((len(shares), len(cases)))
     for members in _strata(cases):
         held[:, members] = _scatter(np.rint(cases.frequency[members]).astype(np.int64), shares, rng).T
     part, row = held.nonzero()
     weight = held[part, row] * (1 if cases.sampling is None else cases.sampling[row])
-    return Partition(row.astype(np.int32), part.astype(np.int8), weight)
+    return Partition(part.astype(np.int8), row.astype(np.int32), weight)
 
 
 def _fills_each_part(partition: Partition, cases: Cases, parts: int) -> bool:

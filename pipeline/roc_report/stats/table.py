@@ -1,5 +1,6 @@
 """The score table: distinct scores in order, with the weight of each class below each. Higher is positive."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -96,11 +97,20 @@ class ScoreTable:
     def quantiles(self, below: Floats, shares: Any) -> Floats:
         return (_count_quantiles if self.is_whole else quantiles)(self.scores, below[1:], shares)
 
-    def wins(self, positive: bool, levels: slice = slice(None)) -> Floats:
-        """For a case of one class at each level: twice the cases of the other class that it beats."""
-        below = self.tn if positive else self.fn
-        doubled = below[..., :-1][..., levels] + below[..., 1:][..., levels]
-        return doubled if positive else np.subtract(2 * below[..., -1:], doubled, out=doubled)
+    def between(self, start: int, stop: int) -> "ScoreTable":
+        """A run of its levels. It still counts all the cases below them."""
+        cuts = slice(start, stop + 1)
+        return ScoreTable(self.scores[..., start:stop], self.fn[..., cuts], self.tn[..., cuts], self.is_whole)
+
+    def blocks(self) -> "Iterator[ScoreTable]":
+        return (self.between(levels.start, levels.stop) for levels in blocks(self.scores.shape[-1], 4))
+
+    def wins(self, positive: bool, within: "ScoreTable | None" = None) -> Floats:
+        """For a case of one class at each level, of all or `within` a block: twice the others that it beats."""
+        levels = self if within is None else within
+        below = levels.tn if positive else levels.fn
+        doubled = below[..., :-1] + below[..., 1:]
+        return doubled if positive else np.subtract(2 * self.fn[..., -1:], doubled, out=doubled)
 
 
 def quantiles(ordered: Floats, running_weight: Floats, shares: Any) -> Floats:

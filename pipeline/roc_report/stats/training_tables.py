@@ -41,7 +41,7 @@ def of_marker(rules: Sequence[Rule], table: ScoreTable, level: Ints, fold: Ints,
         return
     start, stop = _candidate_bins(rules, counts, is_whole)
     levels = range(len(table))[start << shift : stop << shift]
-    near = table.at(np.arange(levels.start, levels.stop + 1))
+    near = table.between(levels.start, levels.stop)
     rows = np.flatnonzero((level >= levels.start) & (level < levels.stop))
     level, fold, cases = level[rows] - levels.start, fold[rows], cases[rows]
     for number, each in enumerate(counts):

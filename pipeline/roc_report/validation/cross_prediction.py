@@ -39,9 +39,8 @@ def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_f
 
     degrees, fold = whole.fitted.degrees * learns, folds.part if within_folds and learns else None
     if any(fitted is not whole.fitted for fitted in refits):
-        for split, fitted in zip(folds.splits, refits, strict=True):
-            if fitted is whole.fitted:
-                _pool_scores(pool, split, whole.scores, sample.cases)
+        for at in (at for at, fitted in enumerate(refits) if fitted is whole.fitted):
+            _pool_scores(pool, folds.splits[at], whole.scores, sample.cases)
         scores, ranking = pool.scores, Ranking.of(pool.percentiles, entries.cases, degrees, fold)
     elif learns or not folds.follows_rows:
         ranking = Ranking(own.table, own.level[folds.row], entries.cases, degrees, fold)
@@ -58,7 +57,7 @@ def _hold_out(trained: Trained, folds: Partition, pool: _Pool, workers: Workers)
         _choose_without(trained, folds, pool)
         return []
     stage = f"Cross-validating {learner.spec.name}" if learner.traits.fitted else None
-    is_plain = folds.follows_rows and len(folds.splits) == folds.parts
+    is_plain = folds.follows_rows and trained.sample.cases.by_class(folds.part, folds.parts).any(axis=0).all()
     if is_plain and (fits := learner.fit_folds(trained.whole, folds.part, workers)):
         _pool_together(trained, fits, folds, pool, workers, stage)
         return fits.fitted
@@ -113,7 +112,7 @@ def _pool_together(
     among, extremes = sampled_rows(len(whole)), np.array([whole.argmin(), whole.argmax()])
 
     def pool_fold(fold: int) -> None:
-        rows = folds.splits[fold].test.astype(np.intp)
+        rows = np.flatnonzero(folds.part == fold)
         held_out, (sampled, ends) = pool.scores[rows], (fits.scores.by_fold(each, fold) for each in (among, extremes))
         pool.percentiles[rows] = interpolated(held_out, sampled, cases[among], ends)
         for called, cut in zip(pool.calls, cuts[fold], strict=True):

@@ -5,7 +5,6 @@ from itertools import islice
 import numpy as np
 
 from roc_report.models.cutoffs import Choice
-from roc_report.models.sample import Sample
 from roc_report.stats import splits
 from roc_report.stats.arrays import Floats
 from roc_report.stats.bootstrap import resampled_neighbors
@@ -66,9 +65,8 @@ def _score_errors(trained: Trained, seed: int) -> Floats:
     """
     sample, share = trained.sample, 1.0
     if len(sample) > 2 * JACKKNIFE_ROWS and (part := splits.holdout(sample.cases, JACKKNIFE_ROWS / len(sample), seed)):
-        [_, kept] = part.splits
-        share = kept.held_out(sample.cases).n / sample.cases.n
-        sample = Sample(sample.data, sample.row[kept.test], kept.held_out(sample.cases))
+        kept = sample.entries(part)[np.flatnonzero(part.part)]
+        sample, share = kept, kept.cases.n / sample.cases.n
     if not (groups := splits.folds(sample.cases, JACKKNIFE_GROUPS, seed)):
         return np.zeros(len(trained.choices))
     refit = trained.refit if share == 1 else Trained.on(trained.learner, sample).refit

@@ -109,12 +109,19 @@ class CrossValidation(Scheme):
     def predict(self, trained: Trained, workers: Workers) -> Predictions | None:
         usable = trained.learner.usable(self.training)
         folds = self.folds if usable is None else self.folds.where(usable)
-        size = self.folds.parts * folds.repeats
-        has_both = folds.entries(trained.sample.cases).by_class(folds.part, size).all(axis=0)
-        if np.count_nonzero(has_both.reshape(folds.repeats, -1), axis=1).min() < 2:
+        if not (self._can_judge_all if usable is None else self._can_judge(folds, trained.sample)):
             return None
         found = cross_predict(trained, folds, workers, within_folds=self.column is not None)
         return replace(found, among=trained.learner.usable(self.judged))
+
+    @cached_property
+    def _can_judge_all(self) -> bool:
+        return self._can_judge(self.folds, self.training)
+
+    def _can_judge(self, folds: Partition, sample: Sample) -> bool:
+        """Whether each repeat has two folds with both classes."""
+        has_both = folds.entries(sample.cases).by_class(folds.part, self.folds.parts * folds.repeats).all(axis=0)
+        return bool(np.count_nonzero(has_both.reshape(folds.repeats, -1), axis=1).min() >= 2)
 
 
 @dataclass(frozen=True, eq=False)
