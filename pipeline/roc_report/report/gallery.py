@@ -28,7 +28,8 @@ NO_MORE = Markup(
 def _specification(chart: Chart) -> dict[str, Any]:
     """A chart's own to_dict would copy every layer, hash its rows, and bring in whatever theme a notebook has set."""
     plain = partial(SchemaBase.to_dict, validate=False, ignore=["layer", "data"])
-    return plain(chart) | {"layer": [plain(layer) | {"data": {"values": layer.data.values}} for layer in chart.layer]}
+    layers: list[Any] = chart.layer
+    return plain(chart) | {"layer": [plain(layer) | {"data": {"values": layer.data.values}} for layer in layers]}
 
 
 class Gallery:
