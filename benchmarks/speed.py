@@ -3,7 +3,7 @@
     python benchmarks/speed.py [WORK...]      # default: all of them
 
 System time and page faults stand in brackets after each time. Needs scikit-learn and matplotlib, and Debian's
-r-cran-proc r-cran-rmarkdown r-cran-ggplot2 r-cran-data.table r-cran-rms r-cran-glmnet pandoc.
+time r-cran-proc r-cran-rmarkdown r-cran-ggplot2 r-cran-data.table r-cran-rms r-cran-glmnet pandoc.
 """
 
 import statistics
