@@ -2,8 +2,10 @@
 
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from roc_report.config.loading import ConfigFile
 from roc_report.errors import refuse
@@ -18,9 +20,9 @@ from roc_report.stages.analysis import Analysis
 from roc_report.stages.checks import with_checks
 
 
-def page_of(analysis: Analysis, file: ConfigFile, renderer: ChartRenderer, in_site: bool = False) -> str:
+def page_of(analysis: Analysis, file: ConfigFile, renderer: ChartRenderer, **options: Any) -> str:
     templates = file.folder / file.config.templates if file.config.templates else None
-    return render_page(analysis, renderer, file.config.sections, templates, index=in_site)
+    return render_page(analysis, renderer, file.config.sections, templates, **options)
 
 
 def left_behind(folder: Path, name: str) -> Entry:
@@ -64,8 +66,9 @@ class ReportFiles:
                 results = with_checks(results, checks, earlier)
                 files = archive.files(results)
             analysis = replace(analysis, results=results)
-            page = page_of(analysis, file, renderer, self._in_site)
-            files |= {self.page: page.encode(), self.results: stored.dumps(results)}
+            as_json = cache(partial(stored.dumps, results))
+            page = page_of(analysis, file, renderer, index=self._in_site, meanwhile=as_json)
+            files |= {self.page: page.encode(), self.results: as_json()}
             extras = self._extra_files(analysis, page)
             outdated = self._extras.others(extras)
             if outdated and all(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -80,13 +80,19 @@ def render_page(
     templates: Path | None = None,
     index: bool = False,
     frame: str = "page",
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> str:
-    """`sections` chooses among those that apply. `templates` is the user's folder. `index` links to a site's."""
+    """`sections` chooses among those that apply. `templates` is the user's folder. `index` links to a site's.
+
+    `meanwhile` is called while the last charts are being drawn.
+    """
     for thinning in THINNINGS:
         outline = Outline(analysis.results, thinning)
         gallery = Gallery(outline, analysis, renderer)
         values = {**_values(outline, analysis, sections), **gallery.for_templates(), "index": index}
-        page = gallery.filled(templating.render(frame, values, templates))
+        text = templating.render(frame, values, templates)
+        meanwhile()
+        page = gallery.filled(text)
         if len(page.encode()) < MOST_BYTES:
             break
     return page

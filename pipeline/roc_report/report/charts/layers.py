@@ -111,7 +111,8 @@ class Key:
 
     def lines(self, axes: Axes, first_on_top: bool = True, **style: Any) -> alt.Chart:
         lines: alt.Chart = frame(self.rows(axes, first_on_top)).mark_line(order=False, strokeJoin="round", **style)
-        return lines.encode(*axes, *self.strokes(), detail=alt.Detail("rank:N"))
+        share_a_name = len(self.labels) < len(self.series)
+        return lines.encode(*axes, *self.strokes(), detail=alt.Detail("rank:N") if share_a_name else alt.Undefined)
 
     def symbols(self, axes: Axes, data: list[Row], size: int) -> alt.Chart:
         """A row whose `open` is true gets an open symbol."""
