@@ -14,7 +14,6 @@ from roc_report.dataset.data import Dataset, Origin
 from roc_report.dataset.formats.reader import Reader, reading
 from roc_report.errors import InputError, Problems, listed, quoted, refuse
 from roc_report.models.learner import Fitted
-from roc_report.models.predictor import label_values
 from roc_report.models.sample import Columns
 from roc_report.models.stored import Stored, restored
 from roc_report.results.run import Results
@@ -112,11 +111,7 @@ def _scores(fitted: Fitted, rows: Columns) -> tuple[Floats, list[str]]:
     shown = fitted.scale.shown(scores)
     unsound = ~np.isfinite(scores) | (fitted.scale.is_probability & ((shown < 0) | (shown > 1)))
     gaps = {column: rows.data.gaps(column) for column in fitted.inputs}
-    unseen = {
-        column: np.isnan(label_values(rows, column, dict.fromkeys(labels, 1))) & ~gaps[column]
-        for column, labels in fitted.inputs.items()
-        if labels
-    }
+    unseen = {column: rows.data.labels(column).other_than(known) for column, known in fitted.inputs.items() if known}
     lacking, unknown = (reduce(np.logical_or, each.values(), np.zeros(len(rows), bool)) for each in (gaps, unseen))
     empty = unsound | unknown | (lacking & (not fitted.fills_gaps))
     missing = lacking & ~unknown & (not fitted.fills_gaps)

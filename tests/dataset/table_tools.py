@@ -5,9 +5,11 @@ from pathlib import Path
 
 from roc_report.config.source import Source
 from roc_report.dataset.data import Dataset, Origin
+from roc_report.dataset.notices import reading_notices
 from roc_report.dataset.reading import open_table
 from roc_report.dataset.rows import Outcome, used_rows
 from roc_report.dataset.variables import Variable
+from roc_report.errors import Problems
 
 
 def opened(path, named=("y", "x"), **settings):
@@ -59,6 +61,7 @@ def dataset(*tables, columns=None, derive=None, cluster=None, external=None, nam
     )
     for column in columns or [*data.header, *(derive or ())]:
         data.require(column, place())
+    data.require_keep(Problems())
     data.load()
     return data
 
@@ -68,4 +71,4 @@ def study(*tables, count=None, **settings):
 
 
 def remarks(used):
-    return {remark.code: remark.text for remark in used.remarks()}
+    return {notice.code: notice.text for notice in reading_notices(used)}

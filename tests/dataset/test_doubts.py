@@ -6,8 +6,9 @@ import pytest
 from table_tools import dataset, remarks, study
 
 import roc_report
+from roc_report.dataset.non_measurements import is_serial, stray_code
+from roc_report.dataset.notices import reading_notices
 from roc_report.dataset.rows import Outcome, used_rows
-from roc_report.dataset.signs import is_serial, stray_code
 from roc_report.dataset.suitability import why_no_category, why_passed_over
 from roc_report.errors import InputError
 
@@ -142,7 +143,7 @@ def test_merges_are_listed_unless_they_name_somebody():
     assert used.data.labels("smoker").names == ["no", "YES"]
     assert '"YES" = "Yes" = "yes"' in remarks(used)["merged_labels"]
     used.data.labels("who")
-    assert "40 not shown" in remarks(used)["merged_labels"] and "p1" not in str(used.remarks()).lower()
+    assert "40 not shown" in remarks(used)["merged_labels"] and "p1" not in str(list(reading_notices(used))).lower()
 
 
 def test_an_ordered_categorical_keeps_its_order():
@@ -335,7 +336,7 @@ def test_an_external_file_inherits_settings_and_counts_its_own_rows():
     settings = {"missing": {"x": [-99], "only": [0]}, "keep": {"age": {"min": 20, "max": 78}}, "columns": ["y", "x"]}
     used, too_old = study(training, test, **settings), (AGE > 78).sum()
     assert np.isnan(used.data.numbers("x")[-1])
-    assert {each.reason: each.positive + each.negative for each in used.excluded} == {
+    assert {each.reason: each.positive + each.negative for each in used.left_out} == {
         "age is outside keep in the training data": too_old,
         "age is outside keep in the external data": (AGE[:-3] > 78).sum() + 2,
     }

@@ -118,6 +118,18 @@ class Config(Part):
     checks: list[CheckEntry] = Field(default=[], description="Figures that a build must reach.")
 
 
+COLUMN_KEYS: tuple[tuple[str, ...], ...] = (
+    ("cluster",),
+    ("count",),
+    ("weight",),
+    ("follow_up", "time"),
+    ("time", "column"),
+    ("validation", "folds_column"),
+    ("validation", "split_column"),
+)
+"""Beside `outcome`, the settings that name one column for the study itself, which `all` therefore leaves out."""
+
+
 def json_schema(config: type[Config]) -> str:
     def tidy(node: Any) -> Any:
         """Drops pydantic's titles, which only repeat the keys, and tags that editors do not know."""

@@ -96,7 +96,8 @@ class Dataset:
         self.variables.pop(column, None)
         return self.header_name(column)
 
-    def check_keep(self, problems: Problems) -> None:
+    def require_keep(self, problems: Problems) -> None:
+        """Marks the columns of each table's `keep` for loading."""
         for index, origin in enumerate(self.origins):
             for column, allowed in origin.source.keep.items():
                 place, labels = origin.place("keep", column), allowed if isinstance(allowed, list) else None
@@ -127,7 +128,6 @@ class Dataset:
 
     def load(self) -> None:
         """Loads every required column in one pass."""
-        self.check_keep(Problems())
         stated = [self.cluster] if self.cluster and self.cluster != INDEPENDENT else []
         self.subject_columns = stated if stated and not names_a_group(stated[0]) else self.main.subject_columns()
         for column in dict.fromkeys([*stated, *self.subject_columns]):

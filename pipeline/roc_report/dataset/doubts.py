@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from roc_report.dataset.dates import looks_like_a_date
 from roc_report.dataset.headings import may_name_a_measurement
-from roc_report.dataset.labels import among, distinct
+from roc_report.dataset.labels import distinct
 from roc_report.dataset.levels import Levels
-from roc_report.dataset.signs import is_serial, stray_code
+from roc_report.dataset.non_measurements import is_serial, stray_code
 from roc_report.dataset.spelling import QUANTITY, TOTAL, TWO_WAYS, key
 from roc_report.errors import listed
 from roc_report.limits import CATEGORY_LEVELS, MAGNITUDE
@@ -61,7 +61,7 @@ def _codes(x: "Variable", _: object) -> Flags | bool:
 def _genotypes(x: "Variable", _: object) -> Flags | bool:
     labels = x.stored_labels
     recased = [code for code, its in labels.merged.items() if len({each.rstrip(".") for each in its}) > 1]
-    return bool(recased) and among(labels, [code for code in recased if _GENOTYPE.fullmatch(key(labels.names[code]))])
+    return bool(recased) and labels.among([code for code in recased if _GENOTYPE.fullmatch(key(labels.names[code]))])
 
 
 def _subtotals(x: "Variable", used: "UsedRows") -> Flags | bool:

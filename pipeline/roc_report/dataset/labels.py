@@ -1,7 +1,7 @@
 """A column as categories."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import Any
@@ -50,6 +50,17 @@ class Labels:
         names = {label_key(name): code for name, code in self._exactly.items() if name not in self.apart}
         return {**self.aliases, **names}
 
+    def among(self, codes: Sequence[int]) -> Flags:
+        """The rows that have one of these labels."""
+        wanted = np.zeros(len(self.names) + 1, dtype=bool)
+        wanted[list(codes)] = True
+        return wanted[self.codes]
+
+    def other_than(self, typed: Iterable[str]) -> Flags:
+        """The rows that have a label, but none of these."""
+        known = set(map(self.find, typed))
+        return self.among([code for code in range(len(self.names)) if code not in known])
+
     def followed_by(self, other: "Labels") -> "Labels":
         names, merged, recoded = list(self.names), dict(self.merged), []
         for own, name in enumerate(other.names):
@@ -90,9 +101,3 @@ def tally(codes: Ints, size: int) -> Ints:
     """`bincount` in blocks, since it widens all codes to 64 bits first."""
     blocks = np.array_split(codes, len(codes) // max(size, 1 << 16) + 1)
     return reduce(np.add, (np.bincount(block, minlength=size) for block in blocks))
-
-
-def among(labels: Labels, codes: Sequence[int]) -> Flags:
-    wanted = np.zeros(len(labels.names) + 1, dtype=bool)
-    wanted[list(codes)] = True
-    return wanted[labels.codes]

@@ -14,7 +14,6 @@ from roc_report.dataset.suitability import why_no_category
 from roc_report.errors import Problems, listed
 from roc_report.models.fills import Fills, Rows
 from roc_report.models.learner import Learner
-from roc_report.models.predictor import label_values
 from roc_report.models.sample import Columns, Sample
 from roc_report.results.study import Notice
 from roc_report.stats.arrays import Flags, Floats
@@ -74,8 +73,7 @@ class Factor:
         return [np.log(numbers) if self.form == "log" else numbers]
 
     def unseen(self, columns: Columns) -> Flags:
-        known = label_values(columns, self.column, dict.fromkeys(self.levels, 1))
-        return np.isnan(known) & (columns.codes(self.column) >= 0)
+        return columns.of(columns.data.labels(self.column).other_than(self.levels))
 
     def definitions(self) -> Iterator[str]:
         column, knots = self.column, self.knots

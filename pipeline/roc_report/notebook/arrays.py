@@ -7,19 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from roc_report.config.schema import COLUMN_KEYS
 from roc_report.errors import listed, quoted, refuse
 from roc_report.results.study import Notice
 
-COLUMN_KEYS = (
-    ("cluster",),
-    ("weight",),
-    ("count",),
-    ("time", "column"),
-    ("follow_up", "time"),
-    ("validation", "folds_column"),
-    ("validation", "split_column"),
-)
-"""Where a config names one column."""
 MODEL_KEYS = ("direction", "inclusive", "levels")
 """A model's keys. As keywords they hold for every score."""
 BY_MODEL = 'Pass them by model: {"forest": p1, "boosting": p2}.'

@@ -9,7 +9,7 @@ from roc_report import limits
 from roc_report.config.schema import Config, ValidationPlan
 from roc_report.dataset.data import Dataset
 from roc_report.dataset.dates import typed_date
-from roc_report.dataset.labels import among, label_codes
+from roc_report.dataset.labels import label_codes
 from roc_report.dataset.rows import UsedRows
 from roc_report.errors import listed, quoted, refuse
 from roc_report.models.sample import Sample
@@ -147,7 +147,7 @@ def _test_set(plan: ValidationPlan, everyone: Sample, config: Config, notices: l
     if column := plan.split_column:
         labels = data.labels(column)
         codes = label_codes(labels, plan.test or [], column, data.place("validation", "test"))
-        in_test = everyone.of(among(labels, codes))
+        in_test = everyone.of(labels.among(codes))
         notices += _training_labels(column, labels.names, everyone.codes(column)[~in_test])
         return TestSet(*_parts(everyone, in_test), "split_column", column, f"marked by the column {column}")
     if plan.external:

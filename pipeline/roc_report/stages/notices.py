@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from roc_report.dataset.notices import reading_notices
 from roc_report.errors import listed
 from roc_report.models.learner import Learner
 from roc_report.models.sample import Sample
@@ -245,11 +246,9 @@ def _outside_groups(grouping: Grouping, everyone: Sample, part: str, about: str)
 
 def of_study(prepared: Prepared) -> list[Notice]:
     found, read, everyone = [], prepared.used.read, prepared.division.everyone
-    for each in prepared.used.excluded:
-        if each.lost:
-            total = each.positive + each.negative + each.other
-            text = f"{total:,} of {read:,} cases are left out because {each.reason}."
-            found.append(Notice("missing_rows", None, text, "data", total > SERIOUS_LOSS * read))
+    for each in prepared.used.lost:
+        text = f"{each.total:,} of {read:,} cases are left out because {each.reason}."
+        found.append(Notice("missing_rows", None, text, "data", each.total > SERIOUS_LOSS * read))
     for grouping in prepared.subgroups:
         found += _outside_groups(grouping, everyone, "subgroup of it", "subgroups")
     if prepared.periods:
@@ -263,4 +262,4 @@ def of_study(prepared: Prepared) -> list[Notice]:
             "Read the figures as a rough guide: no difference between models is claimed."
         )
         found.append(Notice("few_events", None, text, "comparison", True))
-    return found + [Notice(code, None, text, "data", serious) for code, text, serious in prepared.used.remarks()]
+    return [*found, *reading_notices(prepared.used)]

@@ -5,25 +5,13 @@ from typing import Any, NamedTuple
 
 from roc_report.config.document import KeyPath
 from roc_report.config.loading import ConfigFile
-from roc_report.config.schema import Config
+from roc_report.config.schema import COLUMN_KEYS, Config
 from roc_report.dataset.data import INDEPENDENT, Dataset, Origin
 from roc_report.dataset.rows import Classes, Outcome
 from roc_report.errors import InputError, Problems, quoted, refuse, suggestion
 from roc_report.models.learner import ModelSpec
 from roc_report.models.specs import Planner, typed_columns
 from roc_report.stages.check_plans import check_references
-
-ROLES: tuple[tuple[str, ...], ...] = (
-    ("outcome",),
-    ("cluster",),
-    ("count",),
-    ("weight",),
-    ("follow_up", "time"),
-    ("time", "column"),
-    ("validation", "folds_column"),
-    ("validation", "split_column"),
-)
-"""The settings that name a column for the study itself, which `all` therefore leaves out."""
 
 
 class Plan(NamedTuple):
@@ -57,7 +45,7 @@ def plan(file: ConfigFile, frame: Any) -> Plan:
 
 def _study_columns(config: Config) -> dict[KeyPath, str]:
     found: dict[KeyPath, str] = {}
-    for path in ROLES:
+    for path in (("outcome",), *COLUMN_KEYS):
         setting = getattr(config, path[0])
         column = getattr(setting, path[1], None) if path[1:] else setting
         if column and (path, column) != (("cluster",), INDEPENDENT):
@@ -79,7 +67,7 @@ def _plan(file: ConfigFile, frame: Any, problems: Problems) -> Plan:
     for column in config.derive:
         with problems.gathering():
             data.require(column, file.place("derive", column))
-    data.check_keep(problems)
+    data.require_keep(problems)
     specs = Planner(file, data, reserved, problems).specs()
     if not file.problems:
         check_references(file, specs, problems)

@@ -81,8 +81,7 @@ def study_record(prepared: Prepared) -> Study:
 
 def rows_record(prepared: Prepared, featured: Sequence[Learner]) -> Rows:
     everyone, used = prepared.division.everyone, prepared.used
-    left_out = [LeftOut(each.reason, None, each.positive, each.negative, each.other) for each in used.excluded]
-    left_out += prepared.division.left_out
+    left_out = used.left_out + prepared.division.left_out
     for learner in featured:
         if (usable := learner.usable(everyone)) is not None and not usable.all():
             lost, columns = everyone.cases[~usable], learner.spec.columns
