@@ -156,3 +156,15 @@ def test_identifiers_are_known_by_name():
     known = ["id", "ID", "patient_id", "PatientID", "patientid", "Subject", "Sample No.", "Unnamed: 0", "...1"]
     others = ["lipid", "acid", "uric_acid", "LIPID", "x", "ID50", "body mass index", "patient_age", "case", "Number"]
     assert list(filter(names_an_identifier, known + others)) == known
+
+
+def test_a_marker_that_only_some_columns_have_is_told_with_those_columns(tmp_path):
+    text = "y,x,births,mass,dose,unmet\na,0,0,0,-9,1\nb,2,NA,3,NA,2\nb,3,1,4,5,3\n"
+    missing = {"x": [0], "mass": [0], "dose": [-9], "unmet": [0]}
+    table = read_text(tmp_path, text, ("y", "births", *missing), missing=missing)
+    assert numbers(table, "births") == [0, None, 1]
+    assert table.notes()[1:] == [
+        'Read as missing: "NA".',
+        'Read as missing in "x", "mass": "0".',
+        'Read as missing in "dose": "-9", "NA".',
+    ]

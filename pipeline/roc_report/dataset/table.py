@@ -1,7 +1,7 @@
 """A table's columns by name, whatever they were read from."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pyarrow as pa
 
@@ -115,7 +115,7 @@ class Table:
             self._columns.update(zip(map(names.__getitem__, positions), workers.map(column, positions), strict=True))
 
     def _rules(self) -> Callable[[str], Rules]:
-        source = self.source
+        source, locate = self.source, self.reader.locate
         notation = Notation(source.decimal, declared=True) if source.decimal else self.reader.notation()
         everywhere = source.missing if isinstance(source.missing, list) else []
         usual = Markers(everywhere)
@@ -125,8 +125,8 @@ class Table:
             if name in self._missing or words:
                 typed = set(map(key, self._missing.get(name, everywhere)))
                 markers = Markers([*typed, *(code for code, word in words.items() if key(word) in typed)])
-            as_typed = name in self._exact, self._apart.get(name, ()), name in self.subjects
-            return Rules(name, self.reader.locate, notation, markers, words, *as_typed, source.detection_limit)
+            exact, apart, subjects = name in self._exact, self._apart.get(name, ()), name in self.subjects
+            return Rules(name, locate, notation, markers, words, exact, apart, subjects, source.detection_limit)
 
         return rules
 
@@ -134,8 +134,17 @@ class Table:
         """How the table was read, and what was left out."""
         columns = self._columns.values()
         notes = [*dict.fromkeys(self.reader.notes), *sorted({note for column in columns for note in column.notes})]
-        markers = sorted({marker for column in columns for marker in column.markers_met} - {""})
-        return notes + [f"Read as missing: {listed(markers)}."] * bool(markers)
+        return [*notes, *self._missing_notes()]
+
+    def _missing_notes(self) -> Iterator[str]:
+        """A marker that the config gives for some columns is a value in the others, so its columns are named."""
+        met = {name: markers for name, column in self._columns.items() if (markers := column.markers_met - {""})}
+        if everywhere := {marker for name in met.keys() - self._missing for marker in met[name]}:
+            yield f"Read as missing: {listed(sorted(everywhere))}."
+        columns = defaultdict(list)
+        for name in filter(met.__contains__, self._missing):
+            columns[listed(sorted(met[name]))].append(name)
+        yield from (f"Read as missing in {listed(names)}: {markers}." for markers, names in columns.items())
 
     def sha256(self) -> str:
         return self.reader.sha256()
