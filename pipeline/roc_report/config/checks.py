@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from roc_report import limits
 from roc_report.config.base import Part, Text
-from roc_report.config.cutoffs import WrittenCutoff, understand
+from roc_report.config.cutoffs import WrittenCutoff, parse_cutoff
 from roc_report.stats.metrics import METRICS
 
 LATEST, LATEST_COMPLETE = "latest", "latest_complete"
-MOST_RUNS_COMPARED = 90
 
 
 class Figure(NamedTuple):
@@ -70,7 +70,7 @@ class CheckEntry(Part):
     )
     max_rise: float | None = Field(default=None, ge=0, description="The most it may rise since that run.")
     over: int = Field(
-        default=1, ge=1, le=MOST_RUNS_COMPARED, description="Measure a drop or rise from the median of so many runs."
+        default=1, ge=1, le=limits.RUNS_COMPARED, description="Measure a drop or rise from the median of so many runs."
     )
     min_positives: int | None = Field(default=None, ge=1, description="Give no verdict on fewer positive cases.")
 
@@ -132,5 +132,5 @@ class CheckEntry(Part):
         return f"{known} {idle[0]} cannot fail. {remedy}" if idle else ""
 
     def rule(self, levels: list[str] | None) -> str | None:
-        cutoff = None if self.cutoff is None else understand(self.cutoff, levels)
+        cutoff = None if self.cutoff is None else parse_cutoff(self.cutoff, levels)
         return cutoff.text if cutoff else None

@@ -51,7 +51,7 @@ def constraint(name: str, least: float) -> CutoffSpec:
     return CutoffSpec(f"{name}: {number_text(least)}", Rule(name, (least,)))
 
 
-def understand(written: str | RuleWithSetting, levels: list[str] | None) -> CutoffSpec | None:
+def parse_cutoff(written: str | RuleWithSetting, levels: list[str] | None) -> CutoffSpec | None:
     """None for a word that is no number, rule or level. Among levels that are words, a number is a position."""
     if isinstance(written, RuleWithSetting):
         [(name, setting)] = written.model_dump(exclude_none=True).items()

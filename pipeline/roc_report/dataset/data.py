@@ -152,7 +152,8 @@ class Dataset:
         if column not in self.variables:
             if expression := self.derived.get(key(column)):
                 # In order, so that a long chain of expressions does not recurse.
-                list(map(self.__getitem__, (earlier.name for earlier in expression.needs)))
+                for earlier in expression.needs:
+                    self[earlier.name]
                 parts = [Column(expression.evaluate(self), Rules(expression.name, self.locate))]
             else:
                 parts = [

@@ -21,11 +21,6 @@ from roc_report.stats.arrays import Floats
 if TYPE_CHECKING:
     from roc_report.dataset.data import Dataset
 
-MOST_COLUMNS = 200
-LONGEST = 10_000
-DEEPEST = 250
-"""A sum of n terms is n deep."""
-
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
@@ -81,8 +76,9 @@ class Expression:
         self.labels: list[tuple[str, str]] = []
         """Each column and quoted label that it compares."""
         self.order: list[str] | None = None
-        if len(text) > LONGEST:
-            raise self._mistake(text, f"is past the limit of {LONGEST:,} characters. Split it into several columns.")
+        if len(text) > limits.EXPRESSION_LENGTH:
+            finding = f"is past the limit of {limits.EXPRESSION_LENGTH:,} characters. Split it into several columns."
+            raise self._mistake(text, finding)
         self._text = re.sub(r"\s", " ", text).strip().encode(errors="replace")
         self._root = self._step(self._parse(), 0)
 
@@ -130,13 +126,14 @@ class Expression:
             raise self._too_deep() from None
 
     def _too_deep(self) -> InputError:
-        return self._mistake(self._text.decode(), f"is nested past the limit of {DEEPEST}. Split it into several.")
+        finding = f"is nested past the limit of {limits.EXPRESSION_DEPTH}. Split it into several."
+        return self._mistake(self._text.decode(), finding)
 
     def _source(self, node: ast.expr) -> str:
         return self._text[node.col_offset : node.end_col_offset].decode()
 
     def _step(self, node: ast.expr, depth: int) -> Step:
-        if depth > DEEPEST:
+        if depth > limits.EXPRESSION_DEPTH:
             raise self._too_deep()
         text = self._source(node)
         if column := self._column(node):
@@ -226,8 +223,8 @@ def _are_alike(data: "Dataset", one: str, other: str) -> Floats:
 
 def expressions(written: Mapping[str, str], place: Callable[..., str]) -> dict[str, Expression]:
     """By the `key` of each name. An expression may use those above it."""
-    if len(written) > MOST_COLUMNS:
-        raise refuse(place("derive"), f"this is past the limit of {MOST_COLUMNS} derived columns. Use fewer.")
+    if len(written) > limits.DERIVED_COLUMNS:
+        raise refuse(place("derive"), f"this is past the limit of {limits.DERIVED_COLUMNS} derived columns. Use fewer.")
     found: dict[str, Expression] = {}
     names, problems = list(map(key, written)), Problems()
     for number, (name, text) in enumerate(written.items()):
@@ -242,11 +239,11 @@ def expressions(written: Mapping[str, str], place: Callable[..., str]) -> dict[s
                         f"{quoted(column)} is used before it is derived. Put it above {quoted(name)}, "
                         "and give each derived column a name that the data do not have.",
                     )
-                earlier = found.get(key(column))
-                expression.inputs |= earlier.inputs if earlier else {column: where}
-                expression.needs = list(
-                    dict.fromkeys([*expression.needs, *([*earlier.needs, earlier] if earlier else [])])
-                )
+                if earlier := found.get(key(column)):
+                    expression.inputs |= earlier.inputs
+                    expression.needs = list(dict.fromkeys([*expression.needs, *earlier.needs, earlier]))
+                else:
+                    expression.inputs[column] = where
             found[key(name)] = expression
     problems.raise_any()
     return found

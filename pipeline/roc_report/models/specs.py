@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from roc_report import limits
-from roc_report.config.cutoffs import WORDS, CutoffSpec, RuleWithSetting, understand
+from roc_report.config.cutoffs import WORDS, CutoffSpec, RuleWithSetting, parse_cutoff
 from roc_report.config.loading import ConfigFile
 from roc_report.config.model import ModelEntry, SweepingEntry, Term
 from roc_report.dataset.data import Dataset, Place
@@ -159,7 +159,7 @@ class Planner:
         default: list[str | RuleWithSetting] = ["0.5", "closest_topleft"] if probabilities else ["closest_topleft"]
         for position, written in enumerate(entry.cutoffs or config.cutoffs or default):
             where = (place if entry.cutoffs else self.file.place)("cutoffs", position)
-            if (cutoff := understand(written, levels)) is None:
+            if (cutoff := parse_cutoff(written, levels)) is None:
                 remedy = suggestion(str(written), [*(levels or ()), *WORDS, *RuleWithSetting.model_fields])
                 if written in RuleWithSetting.model_fields:
                     remedy = f"That rule takes a setting: write {{{written}: …}}."

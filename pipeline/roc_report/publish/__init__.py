@@ -1,1 +1,1 @@
-"""Reports on disk: safe writing, history and the site."""
+"""Reports on disk: safe writing, stored results, CSV tables and history."""

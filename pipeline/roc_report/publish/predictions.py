@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from roc_report.errors import refuse
+from roc_report.prediction import score_cases
 from roc_report.publish import stored
 from roc_report.publish.csv_text import csv_bytes
 from roc_report.results.run import Results
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 
 
 def _scored(results: object, table: Any) -> tuple[pa.Table, list[str]]:
-    from roc_report.prediction import score_cases
-
     if isinstance(results, str | os.PathLike):
         results = stored.load(Path(results))
     if not isinstance(results, Results):

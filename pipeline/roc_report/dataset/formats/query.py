@@ -37,7 +37,7 @@ class Query(Reader):
         table = pa.Table.from_arrays(columns, names=list(map(str, range(len(columns)))))
         order = pc.sort_indices(table, sort_keys=[(str(position), "ascending") for position in by_name])
         self.columns, self._returned = table.take(order).columns, to_numpy(order, np.int64)
-        self.notes.append("The query's rows were sorted, so that the order in which they came changes nothing.")
+        self.notes.append("The query’s rows were sorted, so that the order in which they came changes nothing.")
 
     def place_of(self, row: int) -> str:
         return super().place_of(int(self._returned[row]))

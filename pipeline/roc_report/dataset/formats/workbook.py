@@ -65,8 +65,7 @@ class Workbook(Grid):
         elif hides:
             self.hidden_rows.append(
                 f"The sheet {quoted(name)} of {self.name} has rows that are hidden or filtered out. They were read "
-                "like "
-                "the others. To leave them out, use `keep` or `skip_rows`."
+                "like the others. To leave them out, use `keep` or `skip_rows`."
             )
 
     def _values(self, content: Any, most: int | None = None) -> list[list[Any]]:
