@@ -58,7 +58,7 @@ def test_psi_is_a_symmetric_divergence_and_finite_with_empty_bands():
 def test_ks_is_the_two_sample_statistic_within_its_interval(scores):
     cases = Cases(POSITIVE)
     given = *tabulate(scores, cases), cases, Estimate(0.8, 0.7, 0.85), 0.95
-    found = {name: each.estimate(*given) for name, each in RANKING_MEASURES.items()}
+    found = {name: each(*given) for name, each in RANKING_MEASURES.items()}
     assert found["ks"].value == pytest.approx(stats.ks_2samp(scores[POSITIVE], scores[~POSITIVE]).statistic)
     assert 0 <= found["ks"].low <= found["ks"].value <= found["ks"].high <= 1
     assert (found["gini"].value, found["gini"].low) == pytest.approx((0.6, 0.4))

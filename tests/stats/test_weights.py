@@ -50,6 +50,8 @@ def figures(scores, cases):
         curves.partial_area(table, "sensitivity", 0.8, 1),
         curves.precision_recall_curve(table)[1],
         *(table.neighbors(position) for rule in RULES for position in search.best_positions(rule, table)),
+        cases.count(scores > 1),
+        cases.count(scores < -1),
         mcnemar(scores > 1, scores < -1, cases),
         beta,
         covariance(problem, beta, problem.sums(beta).information).ravel(),

@@ -21,7 +21,7 @@ from roc_report.stats.table import ScoreTable, tabulate
 
 QUARTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 EVENTS_PER_COEFFICIENT = 10
-PART_OF_SPLINE = Undefined(reason="a spline's parts move together, so only its curve can be read")
+PART_OF_SPLINE = Undefined(reason="a spline’s parts move together, so only its curve can be read")
 
 
 def summarize(model: LogisticFit, table: ScoreTable, firth_folds: int, confidence: float) -> Fit:
@@ -99,11 +99,11 @@ def odds_ratios(
     return odds_ratio(*log_odds), None
 
 
-def _quantiles(values: Floats, cases: Cases, shares: list[float]) -> Floats:
+def _median(values: Floats, cases: Cases) -> float:
     if cases.weight is None:
-        return np.quantile(values, shares)
+        return float(np.median(values))
     table = tabulate(values, cases)[0]
-    return table.quantiles(table.fn + table.tn, shares)
+    return float(table.quantiles(table.fn + table.tn, 0.5))
 
 
 def _dropped(model: LogisticFit, solved: Solved) -> list[str]:
@@ -153,15 +153,13 @@ def _term_tests(model: LogisticFit, solved: Solved, contrasts: Floats, confidenc
 
 
 def _effect(spline: Factor, kept: np.ndarray, contrasts: Floats, solved: Solved, confidence: float) -> EffectCurve:
-    [median] = _quantiles(solved.sample.numbers(spline.column), solved.sample.cases, [0.5])
+    median = _median(solved.sample.numbers(spline.column), solved.sample.cases)
     x = np.linspace(spline.knots[0], spline.knots[-1], 41)
     basis = np.array(spline.basis(np.append(x, median)))[kept]
     changes = (basis[:, :-1] - basis[:, -1:]).T @ contrasts
     effect = changes @ solved.solution.beta
     margin = normal_limit(confidence) * np.sqrt(np.fmax(np.vecdot(changes @ solved.covariance, changes), 0))
-    return EffectCurve(
-        x.tolist(), effect.tolist(), (effect - margin).tolist(), (effect + margin).tolist(), float(median)
-    )
+    return EffectCurve(x.tolist(), effect.tolist(), (effect - margin).tolist(), (effect + margin).tolist(), median)
 
 
 def fit_notices(name: str, model: LogisticFit, refits: Sequence[LogisticFit]) -> list[Notice]:
@@ -173,13 +171,13 @@ def fit_notices(name: str, model: LogisticFit, refits: Sequence[LogisticFit]) ->
         text = (
             f"{name} has no ordinary fit, since the classes separate: "
             f"{'; '.join(causes[:6]) or 'several of its terms together divide them, wholly or in part'}. "
-            "Firth's fit is used."
+            "Firth’s fit is used."
         )
         found.append(Notice("separation", name, text, "fit", True))
     elif not model.is_firth and (folds := sum(refit.is_firth for refit in refits)):
         text = (
             f"In {folds} of the {len(refits)} folds, the training rows of {name} separate the classes, "
-            "so Firth's fit is used there."
+            "so Firth’s fit is used there."
         )
         found.append(Notice("separation", name, text, "fit"))
     if dropped := _dropped(model, solved):

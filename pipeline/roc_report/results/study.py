@@ -68,10 +68,6 @@ class Validation:
     method: str = ""
     """Sentences for a methods paragraph."""
 
-    @property
-    def has_test_set(self) -> bool:
-        return self.test is not None
-
 
 @dataclass(frozen=True)
 class FollowUp:

@@ -2,16 +2,11 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from roc_report.errors import InputError
 from roc_report.models.sample import Sample
 from roc_report.models.scales import Scale
-from roc_report.models.stored import restored
-from roc_report.results.models import Model
 from roc_report.results.run import Results
 from roc_report.stats.arrays import Floats
-from roc_report.stats.table import ScoreTable, tabulate
+from roc_report.stats.table import ScoreTable
 
 EXPLORED = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 THRESHOLD_COLUMNS = ("threshold", "tp", "fp", "fn", "tn", *EXPLORED)
@@ -122,19 +117,6 @@ class Scores:
     scale: Scale
     rows: Sample | None = None
     """Those cases, for a model that is fitted anew in each run."""
-
-    def as_deployed(self, earlier: Model, now: Model) -> "Scores":
-        """By an earlier run's fit, where it can be applied. A new fit would absorb a change in a predictor's unit."""
-        if self.rows is None or earlier.learnt is None or (earlier.kind, earlier.columns) != (now.kind, now.columns):
-            return self
-        try:
-            fitted = restored(earlier.learnt).fitted
-            with np.errstate(all="ignore"):
-                scores = fitted.score(self.rows)
-        except (InputError, KeyError, TypeError, ValueError):
-            return self
-        cases = self.rows.cases[known := np.isfinite(scores)]
-        return Scores(tabulate(scores[known], cases)[0], fitted.scale) if cases.has_both else self
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,7 @@ def _baseline(entry: CheckEntry, rule: str | None, results: Results, earlier: Se
     method, origin = method_of(results.provenance.versions), results.provenance
     if alike := [run for run in runs if method_of(run.provenance.versions) == method]:
         before = median(_value(entry, rule, run) or 0 for run in alike)
-        one = "the last run's" if alike[0] is earlier[-1] else "an earlier run's"
+        one = "the last run’s" if alike[0] is earlier[-1] else "an earlier run’s"
         whose = f"the median of {len(alike)} earlier runs," if alike[1:] else one
         return Baseline(before, f"{whose} {before:.4g}")
     # Apparent and test-set figures are plain arithmetic in every release, so their change is the data's doing.
@@ -121,7 +121,7 @@ def _baseline(entry: CheckEntry, rule: str | None, results: Results, earlier: Se
     if runs[-1].provenance.data_sha256 == origin.data_sha256 or now is None or plain_now is None or not plain:
         return Baseline(None, "the method has changed since the earlier runs")
     before = now + median(plain) - plain_now
-    return Baseline(before, f"{before:.4g}, the earlier figure carried over to today's method")
+    return Baseline(before, f"{before:.4g}, the earlier figure carried over to today’s method")
 
 
 def _has_enough(entry: CheckEntry, results: Results) -> bool:

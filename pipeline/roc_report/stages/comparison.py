@@ -17,9 +17,8 @@ from roc_report.stages.measures import FEWEST_FOR_CLAIM
 from roc_report.stats.arrays import Flags, Floats, Selection
 from roc_report.stats.auc import Areas, mean_of_folds, paired_areas, row_wins
 from roc_report.stats.cases import Cases, nearest_count
-from roc_report.stats.comparisons import auc_difference, mcnemar, paired_difference, paired_equality
+from roc_report.stats.comparisons import auc_difference, cross_table, mcnemar, paired_difference, paired_equality
 from roc_report.stats.confusion import tally
-from roc_report.stats.cross_table import cross_table
 from roc_report.stats.distributions import holm
 from roc_report.stats.estimate import ChiSquare, Measured, Undefined
 from roc_report.stats.table import tabulate
@@ -28,7 +27,7 @@ from roc_report.validation.schemes import Scheme
 from roc_report.workers import Workers
 
 MOST_FOR_ALL_PAIRS = 12
-NESTED_ON_OWN_ROWS = "DeLong's test does not hold for nested fits that are judged on their own rows"
+NESTED_ON_OWN_ROWS = "DeLong’s test does not hold for nested fits that are judged on their own rows"
 NO_CURVE = "predicted classes have no AUC"
 ONE_CLASS = "the cases that both models have do not hold both classes"
 NO_VARIANCE = "the difference has no variance to test it by"
@@ -188,7 +187,7 @@ def _mcnemar(
     a, b = (float(each.tp / each.positives if positive else each.fp / each.negatives) for each in cells)
     for_a, for_b = nearest_count(counts[1, 0]), nearest_count(counts[0, 1])
     low, high = paired_difference(only_a, only_b, own, cases, confidence)
-    p = mcnemar(only_a, only_b, cases)[-1]
+    p = mcnemar(only_a, only_b, cases)
     return McNemar(a - b, for_a, for_b, p, False, nearest_count(counts.sum()), a, b, low, high)
 
 

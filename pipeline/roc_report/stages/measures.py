@@ -27,7 +27,7 @@ from roc_report.stats.confusion import Tally, tally
 from roc_report.stats.distributions import normal_p, special
 from roc_report.stats.estimate import Estimate, Undefined, finite
 from roc_report.stats.measures import at_prevalence, measure
-from roc_report.stats.metrics import METRICS
+from roc_report.stats.metrics import METRICS, ONE_CLASS
 from roc_report.stats.ranking_measures import RANKING_MEASURES
 from roc_report.validation.predictions import Grouping, Predictions, Ranking
 from roc_report.validation.training import Trained
@@ -43,7 +43,7 @@ def ranking_figures(ranking: Ranking, confidence: float, testable: bool = True, 
     """The AUC alone. A fit's, on its own rows, is not `testable` against chance. A screen's is `picked_from` many."""
     cases = ranking.cases
     if (areas := ranking.areas) is None:
-        reason = "no fold has both classes" if cases.has_both else "there is only one class"
+        reason = "no fold has both classes" if cases.has_both else ONE_CLASS
         return Figures(cases.n, cases.positives, cases.negatives, Undefined(reason=reason), None, [])
     value, variance = float(areas.values[0]), float(areas.covariance[0, 0])
     refitting = sum(auc.refit_variances(value, variance, ranking.degrees, ranking.share))
@@ -91,11 +91,8 @@ class Measurer:
 
     def __init__(self, trained: Trained, choices: list[Choice], unit: float | None, bands: Bands | None = None) -> None:
         self.trained, self.choices, self.unit, self.bands = trained, choices, unit, bands
-        self.spec, self.config, self.scale = (
-            trained.learner.spec,
-            trained.learner.spec.config,
-            trained.whole.fitted.scale,
-        )
+        self.spec, self.scale = trained.learner.spec, trained.whole.fitted.scale
+        self.config = self.spec.config
         self._measured: dict[Ranking, Figures] = {}
 
     def figures(self, predictions: Predictions, subgroups: Sequence[Grouping]) -> Figures:
@@ -124,7 +121,7 @@ class Measurer:
             if cases.has_both:
                 names = RANKING_MEASURES if in_full else ["ks"]
                 more: dict[str, Any] = {
-                    name: RANKING_MEASURES[name].estimate(ranking.table, ranking.level, cases, found.auc, confidence)
+                    name: RANKING_MEASURES[name](ranking.table, ranking.level, cases, found.auc, confidence)
                     for name in names
                 }
                 found = replace(found, **more, calibration=self.calibration(predictions.scores, cases, in_full))
@@ -181,8 +178,7 @@ class Measurer:
             return None
         low, high = getattr(asked, asked.focus)
         value = curves.partial_area(ranking.table, asked.focus, low, high)
-        standardized = None if value is None else curves.standardized_area(value, low, high)
-        return PartialAuc(asked.focus, (low, high), value, standardized)
+        return PartialAuc(asked.focus, (low, high), value, curves.standardized_area(value, low, high))
 
     def _at_prevalence(self, predictions: Predictions) -> AtPrevalence | None:
         if (prevalence := self.config.prevalence) is None:
@@ -221,25 +217,22 @@ class Measurer:
                     figures.calibration,
                 )
             )
-        rankings = {
-            group.level: part.ranking for group, part in zip(found, parts.values(), strict=True) if group.auc.se
-        }
-        return found, _subgroup_test(
-            grouping.column, [group.level for group in found], rankings, self.config.confidence
-        )
+        return found, _subgroup_test(grouping.column, found, parts.values(), self.config.confidence)
 
 
-def _subgroup_test(column: str, levels: list[str], testable: dict[str, Ranking], confidence: float) -> SubgroupTest:
+def _subgroup_test(
+    column: str, groups: list[Subgroup], parts: Iterable[Predictions], confidence: float
+) -> SubgroupTest:
+    testable = {group.level: part.ranking for group, part in zip(groups, parts, strict=True) if group.auc.se}
     if len(testable) < 2:
         return SubgroupTest(column, None, False, "fewer than two levels have an AUC with a variance")
     # A level with a handful of cases has an unreliable variance, and would decide the test by chance.
     large = {level: each for level, each in testable.items() if min(each.cases.effective_units) >= FEWEST_FOR_CLAIM}
     tested = large if len(large) > 1 else testable
-    first, left_out = next(iter(tested.values())), [level for level in levels if level not in tested]
+    left_out = [group.level for group in groups if group.level not in tested]
     test = group_equality([each.areas for each in tested.values() if each.areas])
     if test is None or len(large) < 2:
-        units = "cases of" if first.cases.cluster is None else "clusters with"
-        return SubgroupTest(
-            column, test, False, f"fewer than two levels have {FEWEST_FOR_CLAIM} {units} each class", left_out
-        )
+        units = "cases of" if next(iter(tested.values())).cases.cluster is None else "clusters with"
+        reason = f"fewer than two levels have {FEWEST_FOR_CLAIM} {units} each class"
+        return SubgroupTest(column, test, False, reason, left_out)
     return SubgroupTest(column, test, test.p < 1 - confidence, None, left_out)

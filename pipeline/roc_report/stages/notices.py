@@ -193,7 +193,7 @@ def _weak_subgroups(seen: Evidence) -> Iterator[Doubt]:
             level = grouping.names[code]
             share = groups[grouping.column, level].cutoffs[model.main_cutoff].metrics[metric].value or 0
             where = f"where {grouping.column} is {level}"
-            findings.append(f"a {metric} of {share:.1%} {where}, against {others:.0%} at its other levels")
+            findings.append(f"a {metric} of {share:.1%} {where}, against {others:.1%} at its other levels")
         if findings:
             more = [f"{len(findings) - MOST_NAMED:,} more such shortfalls"] * (len(findings) > MOST_NAMED + 1)
             named = "; and ".join(findings[:MOST_NAMED] + more if more else findings)
@@ -206,7 +206,7 @@ def _shortfalls(seen: Evidence, grouping: Grouping) -> Iterator[tuple[str, int, 
     called, (codes, cases) = seen.lead.calls[seen.model.main_cutoff], grouping.divide(seen.lead.sample)
     for metric, own, right in (("sensitivity", cases.positive, called), ("specificity", ~cases.positive, ~called)):
         rows = own & (codes >= 0)
-        for code, _, others, p in shortfalls(right[rows], codes[rows], cases[rows], LARGE_FALL):
+        for code, others, p in shortfalls(right[rows], codes[rows], cases[rows], LARGE_FALL):
             if p < alpha:
                 yield metric, code, others
 

@@ -7,8 +7,9 @@ import numpy as np
 from roc_report.results.figures import Period
 from roc_report.stages.bands import Bands
 from roc_report.stages.measures import Measurer
-from roc_report.stages.periods import NO_OUTCOMES, TENTHS, Periods
+from roc_report.stages.periods import NO_OUTCOMES, Periods
 from roc_report.stats.arrays import Floats
+from roc_report.stats.bands import TENTHS
 from roc_report.stats.estimate import Undefined
 from roc_report.validation.predictions import Predictions
 from roc_report.validation.training import Trained

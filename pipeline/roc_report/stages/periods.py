@@ -14,7 +14,7 @@ from roc_report.models.sample import Sample
 from roc_report.results.study import StudyPeriod, Timeline
 from roc_report.stages.division import Division
 from roc_report.stats.arrays import Flags, Floats, Ints
-from roc_report.stats.bands import band_numbers, psi, quantile_edges
+from roc_report.stats.bands import TENTHS, band_numbers, psi, quantile_edges
 from roc_report.stats.cases import Cases
 from roc_report.stats.confusion import tally
 from roc_report.stats.estimate import Estimate, Undefined
@@ -22,7 +22,6 @@ from roc_report.stats.measures import measure
 from roc_report.stats.table import ScoreTable, tabulate
 from roc_report.validation.predictions import Grouping
 
-TENTHS = 10
 NO_OUTCOMES = Undefined(reason="its outcomes are not known yet")
 PERIOD_NAMES: dict[str, Callable[[date], str]] = {
     "day": date.isoformat,

@@ -12,13 +12,11 @@ def rank_models(
 ) -> tuple[list[str], str | None]:
     """The names, and where it needs saying, a sentence on the rows."""
     by_name = {model.name: model for model in models}
-    gaps = {(pair.a, pair.b): gap for pair in comparisons if (gap := pair.difference.value) is not None}
-    sizes = [pair.n for pair in comparisons if (pair.a, pair.b) in gaps]
-    rows_differ = any(
-        pair.n < max(by_name[pair.a].lead.n, by_name[pair.b].lead.n) for pair in comparisons if (pair.a, pair.b) in gaps
-    )
+    pairs = [pair for pair in comparisons if pair.difference.value is not None]
+    rows_differ = any(pair.n < max(by_name[pair.a].lead.n, by_name[pair.b].lead.n) for pair in pairs)
     lead: Counter[str] = Counter()
-    for (a, b), gap in gaps.items() if rows_differ else ():
+    for pair in pairs if rows_differ else ():
+        a, b, gap = pair.a, pair.b, pair.difference.value or 0
         # Against one reference the gaps themselves give the order; among all pairs, the pairs won.
         step = round(gap, 12) if reference else (gap > 1e-12) - (gap < -1e-12)
         lead.update({a: step * (a != reference), b: -step * (b != reference)})
@@ -30,6 +28,7 @@ def rank_models(
     names = [model.name for model in sorted(models, key=merit, reverse=True)]
     if not rows_differ:
         return names, None
+    sizes = [pair.n for pair in pairs]
     shared = f"{min(sizes):,}" + f" to {max(sizes):,}" * (max(sizes) > min(sizes))
     how = f"by their gaps to {reference}" if reference else "pair by pair"
     cause = "Missing values leave the models with different cases"

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from roc_report.errors import InputError
+from roc_report.models.stored import restored
 from roc_report.results.figures import Cutoff
 from roc_report.results.models import Model
 from roc_report.results.monitoring import Change, EarlierCutoff, PastModel, PastRun, ScoreShares
@@ -11,8 +13,8 @@ from roc_report.results.run import Results
 from roc_report.results.study import Notice
 from roc_report.stages.analysis import Analysis, Scores
 from roc_report.stages.drawings import as_shown
-from roc_report.stats.bands import psi, quantile_edges
-from roc_report.stats.table import ScoreTable
+from roc_report.stats.bands import TENTHS, psi, quantile_edges
+from roc_report.stats.table import ScoreTable, tabulate
 
 FEWEST_FOR_TENTHS = 50
 """With fewer cases PSI is mostly chance, and the edges would come close to a list of the scores."""
@@ -47,12 +49,26 @@ def follow(analysis: Analysis, last: Results | None) -> tuple[PastRun, list[Noti
             table = as_shown(scores.table, scores.scale)
             past = replace(past, score_shares=_score_shares(model, table))
             if earlier and (earlier.score, earlier.levels) == (model.score, model.levels):
-                deployed = scores.as_deployed(earlier, model)
+                deployed = _as_deployed(scores, earlier, model)
                 drift = _psi(earlier_shares.get(model.name), as_shown(deployed.table, deployed.scale))
                 past = replace(past, psi=drift, at_earlier_cutoff=_at_cutoff_of(earlier, model, deployed))
                 notices += _cutoff_moved(earlier, model, past.at_earlier_cutoff)
         models.append(past)
     return replace(run, models=models), notices
+
+
+def _as_deployed(scores: Scores, earlier: Model, now: Model) -> Scores:
+    """By an earlier run's fit, where it can be applied. A new fit would absorb a change in a predictor's unit."""
+    if scores.rows is None or earlier.learnt is None or (earlier.kind, earlier.columns) != (now.kind, now.columns):
+        return scores
+    try:
+        fitted = restored(earlier.learnt).fitted
+        with np.errstate(all="ignore"):
+            values = fitted.score(scores.rows)
+    except (InputError, KeyError, TypeError, ValueError):
+        return scores
+    cases = scores.rows.cases[known := np.isfinite(values)]
+    return Scores(tabulate(values[known], cases)[0], fitted.scale) if cases.has_both else scores
 
 
 def _shares(table: ScoreTable, edges: list[float]) -> list[float]:
@@ -63,7 +79,9 @@ def _shares(table: ScoreTable, edges: list[float]) -> list[float]:
 def _score_shares(model: Model, table: ScoreTable) -> ScoreShares | None:
     if model.counted.n < FEWEST_FOR_TENTHS:
         return None
-    edges = [band.high for band in model.counted.bands if band.high is not None] or quantile_edges(table, 10).tolist()
+    edges = [band.high for band in model.counted.bands if band.high is not None] or quantile_edges(
+        table, TENTHS
+    ).tolist()
     return ScoreShares(edges, _shares(table, edges)) if edges else None
 
 
@@ -98,13 +116,13 @@ def _cutoff_moved(earlier: Model, model: Model, applied: EarlierCutoff | None) -
     found, cleared = (before.metrics[name].value or 0 for name in ("sensitivity", "specificity"))
     then = "the last test set" if earlier.on_test_set else "the cases that chose it"
     text = (
-        f"The cutoff chosen for {model.name} ({now.call}) lies outside the interval of the last run's ({before.call}). "
-        f"On this run's cases the earlier rule has a sensitivity of {applied.sensitivity:.1%} and a specificity of "
+        f"The cutoff chosen for {model.name} ({now.call}) lies outside the interval of the last run’s ({before.call}). "
+        f"On this run’s cases the earlier rule has a sensitivity of {applied.sensitivity:.1%} and a specificity of "
         f"{applied.specificity:.1%}; on {then}, it had {found:.1%} and {cleared:.1%}."
     )
     # On new cases a cutoff often leaves its interval by chance, but seldom for one that leaves the old cutoff out.
     serious = _outside(before.threshold, now)
-    text += " Check whether the score's scale has changed." if serious else " Chance could explain a move of this size."
+    text += " Check whether the score’s scale has changed." if serious else " Chance could explain a move of this size."
     return [Notice("cutoff_moved", model.name, text, "history", serious)]
 
 

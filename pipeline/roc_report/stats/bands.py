@@ -12,6 +12,8 @@ from roc_report.stats.measures import measure
 from roc_report.stats.metrics import NO_POSITIVES
 from roc_report.stats.table import ScoreTable
 
+TENTHS = 10
+"""The bands of a population stability index, where a model states none."""
 EMPTY_SHARE = 1e-4
 """What an empty band counts as in the population stability index, which would otherwise be infinite."""
 

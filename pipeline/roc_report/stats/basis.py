@@ -34,10 +34,10 @@ def condition(columns: Sequence[Floats], size: int) -> Basis:
     x = scaled if len(scaled) * size > MOST_CELLS_WHOLE else scaled[:, :]
     basis = Basis(x, np.r_[0, scaled.centers], list(range(len(x))), np.diag(np.r_[1, 1 / scaled.reaches]))
     sums = products(x, size)
-    return _separated(basis, sums) if dependent(sums, 1e-6) else basis
+    return _orthogonalized(basis, sums) if dependent(sums, 1e-6) else basis
 
 
-def _separated(basis: Basis, sums: Floats) -> Basis:
+def _orthogonalized(basis: Basis, sums: Floats) -> Basis:
     """Products lose half the digits, so a nearly dependent column is judged by, and replaced with, its remainder."""
     x, (_, centers, kept, to_raw) = basis.x[:, :], basis
     noise = 1e-14 * np.abs(centers) * to_raw.diagonal()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from roc_report.stats.arrays import Flags, Floats, Ints, Selection
+from roc_report.stats.arrays import Flags, Floats, Ints, Selection, blocks
 
 ROUNDING = 1e-9
 """Shares of fractional weights that are closer than this count as equal."""
@@ -77,8 +77,8 @@ class Cases:
 
     @cached_property
     def is_whole(self) -> bool:
-        parts = () if self.weight is None else np.array_split(self.weight, len(self) // 20_000 + 1)
-        return all((part == np.rint(part)).all() for part in parts)
+        weight = self.weight
+        return weight is None or all((weight[rows] == np.rint(weight[rows])).all() for rows in blocks(len(self)))
 
     @cached_property
     def frequency(self) -> Floats | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -40,10 +41,10 @@ def paired_equality(areas: Areas, learnt: Sequence[int]) -> ChiSquare | None:
     return _equality(areas.values, areas.covariance + np.diag(_refits(areas, learnt).sum(axis=1)))
 
 
-def group_equality(groups: Sequence[Areas], learnt: int = 0) -> ChiSquare | None:
+def group_equality(groups: Sequence[Areas]) -> ChiSquare | None:
     """One score in separate sets of cases, which are correlated only through clusters that they share."""
     values = np.array([group.values[0] for group in groups])
-    variances = np.array([group.covariance[0, 0] + _refits(group, [learnt]).sum() for group in groups])
+    variances = np.array([group.covariance[0, 0] for group in groups])
     correlation = np.eye(len(groups))
     if influences := [group.influence for group in groups if group.influence is not None]:
         shares = padded(influences)[:, 0]
@@ -66,13 +67,29 @@ def _equality(values: Floats, covariance: Floats) -> ChiSquare | None:
     return ChiSquare(statistic, df, chi_square_p(statistic, df))
 
 
-def mcnemar(only_a: Flags, only_b: Flags, cases: Cases) -> tuple[int, int, float]:
-    """The cases that only one model gets right, for each, and the p-value."""
+def cross_table(a: Flags, b: Flags, cases: Cases) -> tuple[Floats, Cases]:
+    """The cases by class, a's call and b's; and those eight cells as rows with the same weights and squared weights."""
+    cell = 2 * a.view(np.uint8) + b.view(np.uint8) + 4 * cases.positive.view(np.uint8)
+    counts: Any
+    if cases.weight is None:
+        counts = np.array([np.count_nonzero(cell == at) for at in range(8)], dtype=np.float64)
+    else:
+        cell = cell.astype(np.intp)
+        counts = np.bincount(cell, cases.frequency, 8)
+    weight, sampling = counts, None
+    if cases.sampling is not None:
+        weight = np.bincount(cell, cases.weight, 8)
+        sampling = np.divide(np.bincount(cell, cases.squares, 8), weight, out=np.ones(8), where=weight > 0)
+    return counts.reshape(2, 2, 2), Cases(np.arange(8) >= 4, weight, None, sampling)
+
+
+def mcnemar(only_a: Flags, only_b: Flags, cases: Cases) -> float:
+    """The p-value, from the cases that only one model gets right."""
     for_a, for_b = cases.total(only_a), cases.total(only_b)
     if not for_a + for_b:
-        return 0, 0, 1.0
+        return 1.0
     design_effect = 1.0 if cases.is_simple else cases.design_effect(np.subtract(only_a, only_b, dtype=np.float64))
-    return cases.count(only_a), cases.count(only_b), mcnemar_p(for_a / design_effect, for_b / design_effect)
+    return mcnemar_p(for_a / design_effect, for_b / design_effect)
 
 
 def paired_difference(

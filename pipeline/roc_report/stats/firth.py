@@ -28,9 +28,8 @@ def firth(problem: Regression, start: Floats | None = None, rough: bool = False)
     here = _point(problem, np.zeros(len(problem.x)))
     if start is not None:
         here = min(here, _point(problem, start), key=lambda point: point.penalized)
-    here, _, steps = _descend(
-        problem, here, 1e-4 if rough and len(problem.x) > WIDE else max(1e-16, 1e-24 * problem.cases.weight_sum)
-    )
+    least_gain = 1e-4 if rough and len(problem.x) > WIDE else max(1e-16, 1e-24 * problem.cases.weight_sum)
+    here, _, steps = _descend(problem, here, least_gain)
     return Solution(here.beta, here.sums.deviance, steps, False)
 
 
@@ -116,11 +115,8 @@ def _descend(
             step /= 2
         else:
             break
-        before = gradient
-        here, (gradient, inverse) = (
-            there,
-            _derivatives(problem, there, inverse if len(step) > WIDE and steps % 6 else None),
-        )
+        here, before = there, gradient
+        gradient, inverse = _derivatives(problem, here, inverse if len(step) > WIDE and steps % 6 else None)
         past = [*past[1 - MEMORY :], (step, before - gradient)] if step @ (before - gradient) > 0 else []
     return here, gradient, steps
 

@@ -27,9 +27,9 @@ def pseudo_r2(deviance: float, table: ScoreTable) -> tuple[float, float]:
     return math.expm1((deviance - null) / n) / math.expm1(-null / n), 1 - deviance / null
 
 
-def hosmer_lemeshow(table: ScoreTable, groups: int = 10) -> ChiSquare | None:
+def hosmer_lemeshow(table: ScoreTable) -> ChiSquare | None:
     """From a fit's log-odds on its own rows, in a simple random sample. None where ties leave under three groups."""
-    ends = np.r_[0, table.position(quantile_edges(table, groups)), len(table)]
+    ends = np.r_[0, table.position(quantile_edges(table, 10)), len(table)]
     if (df := len(ends) - 3) < 1:
         return None
     ill, well = ([_expected(table.between(*group), sign) for group in pairwise(ends.tolist())] for sign in (1, -1))

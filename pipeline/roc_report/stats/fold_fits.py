@@ -54,9 +54,10 @@ def fit_folds(problem: Regression, fold: Ints, whole: Floats, workers: Workers) 
         return responses @ part.x[:, :].T
 
     own = workers.total(own_sums, every)
-    training = own.sum(axis=0) - own
+    total = own.sum(axis=0)
+    training = total - own
     gradients, information = training[:, 0], training[:, 1:]
-    if any(loses_rank(each, own.sum(axis=0)[1:]) for each in information):
+    if any(loses_rank(each, total[1:]) for each in information):
         return None
     betas = from_nearby(
         whole, gradients, information, lambda betas: workers.total(lambda rows: training_gradients(rows, betas), every)

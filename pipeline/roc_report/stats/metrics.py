@@ -156,13 +156,13 @@ METRICS: dict[str, Metric] = {
         "a row or column of the matrix is empty", _delta_method(_mcc, np.arctanh, np.tanh), True,
         exact=lambda c: _cross(c) * abs(_cross(c)) / _margins(c)),
     "kappa": Metric(
-        "Cohen's kappa", "(accuracy − chance agreement) / (1 − chance agreement)", _kappa, "index", ONE_CLASS,
+        "Cohen’s kappa", "(accuracy − chance agreement) / (1 − chance agreement)", _kappa, "index", ONE_CLASS,
         _delta_method(_kappa, back=lambda x: np.clip(x, -1, 1)), True),
     "balanced_accuracy": Metric(
         "Balanced accuracy", "(sensitivity + specificity) / 2", lambda c: (_youden(c) + 1) / 2, "share", ONE_CLASS,
         _balanced_interval, True),
     "youden": Metric(
-        "Youden's index", "sensitivity + specificity − 1", _youden, "index", ONE_CLASS, _youden_interval, True),
+        "Youden’s index", "sensitivity + specificity − 1", _youden, "index", ONE_CLASS, _youden_interval, True),
     "lr_positive": _ratio(
         "Positive likelihood ratio", "sensitivity / (1 − specificity)",
         lambda c: c.tp * c.negatives / (c.fp * c.positives), "there are no false positives, or no positive cases",
@@ -187,7 +187,7 @@ METRICS: dict[str, Metric] = {
         lambda c: distributions.binomial_tail(c.tp + c.tn, c.n, _no_information_rate(c)), "p", NO_CASES,
         variation=lambda c: (c.tp + c.tn) / c.n),
     "mcnemar_p": Metric(
-        "p, one kind of error more frequent", "McNemar's test of FP against FN", lambda c: mcnemar_p(c.fp, c.fn),
+        "p, one kind of error more frequent", "McNemar’s test of FP against FN", lambda c: mcnemar_p(c.fp, c.fn),
         "p", "there are no errors", variation=lambda c: c.fp - c.fn),
     "net_benefit": Metric(
         "Net benefit", "(TP − FP × cutoff / (1 − cutoff)) / n", _net_benefit, "index",

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 from roc_report.stats.arrays import Ints, blocks
 from roc_report.stats.cases import Cases
@@ -11,13 +10,6 @@ from roc_report.stats.curves import average_precision
 from roc_report.stats.estimate import Estimate
 from roc_report.stats.measures import measure
 from roc_report.stats.table import ScoreTable
-
-
-class RankingMeasure(NamedTuple):
-    label: str
-    formula: str
-    estimate: Callable[[ScoreTable, Ints, Cases, Estimate, float], Estimate]
-    """Of a table with both classes, its rows' levels and cases, their AUC, and the confidence."""
 
 
 def gini(auc: Estimate) -> Estimate:
@@ -43,14 +35,9 @@ def _kolmogorov_smirnov(table: ScoreTable, level: Ints, cases: Cases, confidence
     )
 
 
-RANKING_MEASURES: dict[str, RankingMeasure] = {
-    "average_precision": RankingMeasure(
-        "Average precision", "sum of precision × gain in recall", lambda table, *_: Estimate(average_precision(table))
-    ),
-    "gini": RankingMeasure("Gini coefficient", "2 × AUC − 1", lambda table, level, cases, auc, confidence: gini(auc)),
-    "ks": RankingMeasure(
-        "Kolmogorov-Smirnov statistic",
-        "widest gap between the classes' distribution functions",
-        lambda table, level, cases, auc, confidence: _kolmogorov_smirnov(table, level, cases, confidence),
-    ),
+RANKING_MEASURES: dict[str, Callable[[ScoreTable, Ints, Cases, Estimate, float], Estimate]] = {
+    "average_precision": lambda table, *_: Estimate(average_precision(table)),
+    "gini": lambda table, level, cases, auc, confidence: gini(auc),
+    "ks": lambda table, level, cases, auc, confidence: _kolmogorov_smirnov(table, level, cases, confidence),
 }
+"""Each takes a table with both classes, its rows' levels and cases, their AUC, and the confidence."""

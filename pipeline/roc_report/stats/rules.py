@@ -34,7 +34,7 @@ RULES: dict[str, RuleKind] = {
     "closest_topleft": RuleKind(
         "closest to the top-left corner", lambda c: -((c.fn / c.positives) ** 2) - (c.fp / c.negatives) ** 2
     ),
-    "youden": RuleKind("highest Youden's index", METRICS["youden"].value),
+    "youden": RuleKind("highest Youden’s index", METRICS["youden"].value),
     "accuracy": RuleKind("highest accuracy", METRICS["accuracy"].value),
     "min_sensitivity": RuleKind(
         "most specific with sensitivity at least {:g}",

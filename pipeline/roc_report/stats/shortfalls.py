@@ -10,8 +10,8 @@ from roc_report.stats.cases import Cases
 from roc_report.stats.distributions import normal_p
 
 
-def shortfalls(hit: Flags, group: Ints, cases: Cases, least: float) -> Iterator[tuple[int, float, float, float]]:
-    """Each group that is `least` or more short: its share, the others', and a one-sided p with Yates's correction."""
+def shortfalls(hit: Flags, group: Ints, cases: Cases, least: float) -> Iterator[tuple[int, float, float]]:
+    """Each group that is `least` or more short: the others' share, and a one-sided p with Yates's correction."""
     sizes, hits = np.bincount(group, cases.weight), np.bincount(group, cases.weighted(hit.astype(np.float64)))
     total, overall = sizes.sum(), hits.sum() / max(sizes.sum(), 1e-300)
     for code in np.flatnonzero((sizes > 0) & (sizes < total)).tolist():
@@ -20,4 +20,4 @@ def shortfalls(hit: Flags, group: Ints, cases: Cases, least: float) -> Iterator[
             spread = 1 / size + 1 / (total - size)
             design_effect = cases.design_effect((hit - overall) * ((group == code) - size / total))
             gap = max(others - share - spread / 2, 0)
-            yield code, share, others, normal_p(gap / math.sqrt(overall * (1 - overall) * spread * design_effect)) / 2
+            yield code, others, normal_p(gap / math.sqrt(overall * (1 - overall) * spread * design_effect)) / 2

@@ -119,13 +119,10 @@ def resamples(cases: Cases, count: int, seed: int, stratified: bool = True) -> I
         for members in strata:
             own = sizes[members]
             times[members] = rng.multinomial(int(own.sum()), own / own.sum())
-        yield (
-            cases.weighted(times[cases.cluster])
-            if clustered
-            else times
-            if cases.sampling is None
-            else times * cases.sampling
-        )
+        if clustered:
+            yield cases.weighted(times[cases.cluster])
+        else:
+            yield times if cases.sampling is None else times * cases.sampling
 
 
 def _strata(cases: Cases) -> tuple[Flags, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from roc_report.stats.arrays import Floats, Ints, blocks
+from roc_report.stats.arrays import Flags, Floats, Ints, blocks
 from roc_report.stats.cases import ROUNDING, Cases, summable
 from roc_report.stats.confusion import Confusion
 
@@ -217,14 +217,14 @@ def stack(columns: Floats, cases: Cases, weights: Floats | None = None) -> Score
 
 def stack_with_levels(columns: Floats, cases: Cases) -> tuple[ScoreTable, Ints]:
     """And each cell's level, numbered on from one table to the next."""
-    tables, order, tie_ends = _stacked(columns, cases, None)
-    level = np.empty(columns.shape, dtype=np.intp)
+    tables, order, ends_a_tie = _stacked(columns, cases, None)
+    level, tie_ends = np.empty(columns.shape, dtype=np.intp), np.flatnonzero(ends_a_tie)
     level.put(order, tie_ends.repeat(np.diff(tie_ends, prepend=-1)))
     return tables, level
 
 
-def _stacked(columns: Floats, cases: Cases, weights: Floats | None) -> tuple[ScoreTable, Ints, Ints]:
-    """A tie is counted at its last place. That, like the order, is a place among all the cells."""
+def _stacked(columns: Floats, cases: Cases, weights: Floats | None) -> tuple[ScoreTable, Ints, Flags]:
+    """A tie is counted at its last place. The order holds places among all the cells."""
     weights = cases.weight if weights is None else summable(weights, weights.sum(axis=1, keepdims=True))
     is_whole = weights is None or bool((weights == np.rint(weights)).all())
     if weights is not None and not weights.all():
@@ -243,4 +243,4 @@ def _stacked(columns: Floats, cases: Cases, weights: Floats | None) -> tuple[Sco
     for running, members in zip(below, (~positive, positive), strict=True):
         through = (held * members).cumsum(axis=1, dtype=np.int32 if weights is None else None)
         running[:, 1:] = np.maximum.accumulate(through * ends_a_tie, axis=1) if has_ties else through
-    return ScoreTable(ordered, below[1], below[0], is_whole), order, np.flatnonzero(ends_a_tie)
+    return ScoreTable(ordered, below[1], below[0], is_whole), order, ends_a_tie

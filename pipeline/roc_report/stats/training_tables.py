@@ -21,9 +21,9 @@ BINS = 1 << 12
 
 def of_scores(rules: Sequence[Rule], scores: Floats, cases: Cases) -> ScoreTable:
     """For one fit."""
-    if len(scores) <= 16 * BINS or not (edges := _Edges.spanning(scores)):
+    if len(scores) <= 16 * BINS or not (binning := _Bins.spanning(scores)):
         return tabulate(scores, cases)[0]
-    bins = np.concatenate([edges.bins(scores[rows].copy()) for rows in blocks(len(scores), 4)])
+    bins = np.concatenate([binning.numbers(scores[rows].copy()) for rows in blocks(len(scores), 4)])
     counts = cases.by_class(bins, BINS)
     start, stop = _candidate_bins(rules, [counts], cases.is_whole)
     rows = np.flatnonzero((bins >= start) & (bins < stop))
@@ -54,11 +54,12 @@ def of_folds(
     rules: Sequence[Rule], scores: FoldScores, whole: Floats, cases: Cases, workers: Workers
 ) -> Iterator[ScoreTable]:
     """For each fold's own fit, whose scores lie near those of the `whole` sample's."""
-    edges, fold, folds = _Edges.spanning(whole) or _Edges(whole[0], 1), scores.fold, range(len(scores.betas))
+    binning = _Bins.spanning(whole) or _Bins(whole[0], 1)
+    fold, folds = scores.fold, range(len(scores.betas))
     lowest, highest = np.empty((2, len(cases)), dtype=np.int16)
 
     def binned(rows: slice) -> Floats:
-        bins, part = edges.bins(scores.roughly(rows)), cases[rows]
+        bins, part = binning.numbers(scores.roughly(rows)), cases[rows]
         lowest[rows], highest[rows] = bins.min(axis=0), bins.max(axis=0)
         bins[fold[rows], np.arange(len(part))] = BINS
         bins += part.positive * np.int16(BINS + 1)
@@ -68,7 +69,10 @@ def of_folds(
     start, stop = _candidate_bins(rules, counts, cases.is_whole)
     # The margins are for the rough scores' last digits.
     side = (highest >= start - 1).view(np.int8) + (lowest > stop).view(np.int8)
-    ends = edges.lower_edge(start - 0.5) if start else -np.inf, edges.lower_edge(stop + 0.5) if stop < BINS else np.inf
+    ends = (
+        binning.lower_edge(start - 0.5) if start else -np.inf,
+        binning.lower_edge(stop + 0.5) if stop < BINS else np.inf,
+    )
     by_fold, near = _by_fold(side, 3, fold, cases), np.flatnonzero(side == 1)
     scores, cases = replace(scores, x=scores.x[:, near], fold=fold[near]), cases[near]
     for number in folds:
@@ -79,19 +83,19 @@ def of_folds(
         yield _between(outer[:, :1], table.scores, table.counts, outer[:, 2:], cases.is_whole)
 
 
-class _Edges:
-    """Of equally wide bins. The first and last are open."""
+class _Bins:
+    """Equally wide. The first and last are open."""
 
     def __init__(self, low: float, width: float) -> None:
         self.low, self.width = low, width
 
     @classmethod
-    def spanning(cls, scores: Floats) -> "_Edges | None":
+    def spanning(cls, scores: Floats) -> "_Bins | None":
         """The bulk of them, so that a long tail does not crowd the rest into a few bins."""
         low, high = np.quantile(scores[:: len(scores) // BINS + 1], [0.002, 0.998])
         return cls(low, (high - low) / BINS) if high - low > 1e-6 * max(abs(high), 1e-100) else None
 
-    def bins(self, scores: Floats) -> Ints:
+    def numbers(self, scores: Floats) -> Ints:
         """Overwrites the scores."""
         scores -= self.low
         scores *= 1 / self.width

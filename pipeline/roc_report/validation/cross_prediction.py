@@ -1,6 +1,6 @@
 """Each case's score, percentile and calls, as learnt without its fold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -9,11 +9,13 @@ import numpy as np
 
 from roc_report.models.cutoffs import choose
 from roc_report.models.learner import Fitted, FoldFits
+from roc_report.models.scales import Cut
 from roc_report.stats import training_tables
 from roc_report.stats.arrays import Flags, Floats, blocks
 from roc_report.stats.cases import Cases
 from roc_report.stats.percentiles import interpolated, percentiles, sampled_rows
 from roc_report.stats.splits import Partition, Split
+from roc_report.stats.table import ScoreTable
 from roc_report.validation.predictions import Predictions, Ranking
 from roc_report.validation.training import Trained
 from roc_report.workers import Workers
@@ -30,7 +32,7 @@ class _Pool(NamedTuple):
     """One row for each cutoff."""
 
 
-def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_folds: bool = False) -> Predictions:
+def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_folds: bool) -> Predictions:
     """Scores of different fits share no scale, so each is ranked among its own fit's scores of all the rows."""
     sample, own, whole, learns = trained.sample, trained.ranking, trained.whole, trained.learner.learns
     entries = sample.entries(folds)
@@ -84,15 +86,18 @@ def _refit_without(trained: Trained, pool: _Pool, splits: Sequence[Split]) -> li
     return [refit.fitted for refit in refits]
 
 
+def _cuts(trained: Trained, tables: Iterator[ScoreTable], count: int) -> list[list[Cut]]:
+    """For each of so many training sets. Their tables are made only if some cutoff is chosen."""
+    scale, each = trained.whole.fitted.scale, tables if trained.rules else [None] * count
+    return [[choose(choice.spec, table, scale).cut for choice in trained.choices] for table in each]
+
+
 def _choose_without(trained: Trained, folds: Partition, pool: _Pool) -> None:
     """For scores that are not learnt: only the cutoffs differ between folds."""
-    ranking, scale = trained.ranking, trained.whole.fitted.scale
+    ranking = trained.ranking
     level = ranking.level if folds.follows_rows else ranking.level[folds.row]
     tables = training_tables.of_marker(trained.rules, ranking.table, level, folds.part, folds.held_out(ranking.cases))
-    cuts = [
-        [choose(choice.spec, table, scale).cut.position(ranking.table) for choice in trained.choices]
-        for table in (tables if trained.rules else [None] * (int(folds.part.max()) + 1))
-    ]
+    cuts = [[cut.position(ranking.table) for cut in own] for own in _cuts(trained, tables, int(folds.part.max()) + 1)]
     for called, positions in zip(pool.calls, np.array(cuts, dtype=level.dtype).T, strict=True):
         for rows in blocks(len(level), 4):
             called[rows] = level[rows] >= positions.take(folds.part[rows])
@@ -102,13 +107,9 @@ def _pool_together(
     trained: Trained, fits: FoldFits, folds: Partition, pool: _Pool, workers: Workers, stage: str | None
 ) -> None:
     """For fits that were made at once, and whose scores of all the rows are never at hand."""
-    whole, cases, scale = trained.whole.scores, trained.sample.cases, trained.whole.fitted.scale
+    whole, cases = trained.whole.scores, trained.sample.cases
     workers.map(lambda rows: np.copyto(pool.scores[rows], fits.scores.held_out(rows)), list(blocks(len(whole))))
-    tables = training_tables.of_folds(trained.rules, fits.scores, whole, cases, workers)
-    cuts = [
-        [choose(choice.spec, table, scale).cut for choice in trained.choices]
-        for table in (tables if trained.rules else [None] * folds.parts)
-    ]
+    cuts = _cuts(trained, training_tables.of_folds(trained.rules, fits.scores, whole, cases, workers), folds.parts)
     among, extremes = sampled_rows(len(whole)), np.array([whole.argmin(), whole.argmax()])
 
     def pool_fold(fold: int) -> None:
