@@ -110,7 +110,7 @@ def _scores(fitted: Fitted, rows: Columns) -> tuple[Floats, list[str]]:
         scores = fitted.score(rows)
     shown = fitted.scale.shown(scores)
     unsound = ~np.isfinite(scores) | (fitted.scale.is_probability & ((shown < 0) | (shown > 1)))
-    gaps = {column: rows.data.gaps(column) for column in fitted.inputs}
+    gaps = {column: rows.data[column].gaps for column in fitted.inputs}
     unseen = {column: rows.data.labels(column).other_than(known) for column, known in fitted.inputs.items() if known}
     lacking, unknown = (reduce(np.logical_or, each.values(), np.zeros(len(rows), bool)) for each in (gaps, unseen))
     empty = unsound | unknown | (lacking & (not fitted.fills_gaps))

@@ -83,7 +83,7 @@ def test_cut_is_an_ordered_category_that_holds_its_upper_edges():
     data = dataset(FRAME, derive={"band": "cut(a, 1, 50)", "high": "band == '>50'"})
     assert data.order("band") == data.labels("band").names == ["≤1", ">1 to 50", ">50"]
     assert data.labels("band").codes.tolist() == [0, 1, -1, 2]
-    assert data.is_text("band") and data.is_coded("band")
+    assert data["band"].is_text and data["band"].is_coded
     np.testing.assert_array_equal(data.numbers("band"), [1, 2, nan, 3])
     np.testing.assert_array_equal(data.numbers("high"), [0, 0, nan, 1])
 

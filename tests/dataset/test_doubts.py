@@ -103,7 +103,7 @@ def test_detection_limits():
     data = dataset(table, detection_limit="limit")
     assert data.numbers("x")[:6].tolist() == [0.5, 1, 3, 2.5, 7, 8]
     assert "detection limit: 80" in " ".join(data.main.notes())
-    assert data.is_text("band") and data.labels("band").names == ["<50", ">=50"]
+    assert data["band"].is_text and data.labels("band").names == ["<50", ">=50"]
     for cell, rule in (("<0.5", None), ("<LOD", "half"), ("BLQ", None), ("<-2", "half")):
         with pytest.raises(InputError, match="detection_limit"):
             dataset(frame(x=[cell, "1", "2"]), detection_limit=rule).numbers("x")

@@ -167,20 +167,11 @@ class Dataset:
         """A value in any other row raises no doubt."""
         self.kept, self.variables = rows, {}
 
-    def is_text(self, column: str) -> bool:
-        return self[column].is_text
-
-    def is_coded(self, column: str) -> bool:
-        return self[column].is_coded
-
     def numbers(self, column: str) -> Floats:
         return self[column].numbers
 
     def labels(self, column: str) -> Labels:
         return self[column].labels
-
-    def gaps(self, column: str) -> Flags:
-        return self[column].gaps
 
     def dates(self, column: str, format: str | None = None) -> Dates:
         """NaT where a date is missing."""

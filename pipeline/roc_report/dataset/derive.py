@@ -214,7 +214,7 @@ def _is_label(labels: Labels, label: str) -> Floats:
 
 
 def _are_alike(data: "Dataset", one: str, other: str) -> Floats:
-    if data.is_text(one) or data.is_text(other):
+    if data[one].is_text or data[other].is_text:
         a, b = np.split(data.labels(one).followed_by(data.labels(other)).codes, 2)
         return np.where((a < 0) | (b < 0), np.nan, a == b)
     difference = data.numbers(one) - data.numbers(other)

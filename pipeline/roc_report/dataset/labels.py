@@ -97,7 +97,7 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     return np.unique(values, return_counts=True)[0]
 
 
-def tally(codes: Ints, size: int) -> Ints:
+def count_codes(codes: Ints, size: int) -> Ints:
     """`bincount` in blocks, since it widens all codes to 64 bits first."""
     blocks = np.array_split(codes, len(codes) // max(size, 1 << 16) + 1)
     return reduce(np.add, (np.bincount(block, minlength=size) for block in blocks))

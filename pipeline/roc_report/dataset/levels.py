@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from roc_report.dataset import arrow
 from roc_report.dataset.arrow import EXACT_INTEGERS, Cells, flags, from_numpy, matches, texts, to_numpy
-from roc_report.dataset.labels import Labels, tally
+from roc_report.dataset.labels import Labels, count_codes
 from roc_report.dataset.parsing import parse_any
 from roc_report.dataset.spelling import FINAL_STOP, LIMIT, MISSING, POINT, QUANTITY, Notation, key, number_name, tidy
 from roc_report.stats.arrays import Flags, Ints
@@ -56,7 +56,7 @@ class Levels:
         written = pa.concat_arrays([arrow.as_text(encoded.dictionary), texts([""])])
         written = pc.coalesce(written, written[-1])
         self.codes = to_numpy(encoded.indices, np.min_scalar_type(-len(written)), len(written) - 1)
-        self.counts = tally(self.codes, len(written))
+        self.counts = count_codes(self.codes, len(written))
         if matches(written, "[^ -~]|  ").any():
             self.shown = texts([tidy(level) for level in written.to_pylist()])
             self.keys = texts([key(level) for level in self.shown.to_pylist()])

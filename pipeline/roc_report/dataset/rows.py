@@ -11,7 +11,7 @@ from roc_report.dataset.data import INDEPENDENT, Dataset
 from roc_report.dataset.double_counting import refuse_a_copy, refuse_subtotals
 from roc_report.dataset.doubts import refuse_doubts
 from roc_report.dataset.keep import keep_filters
-from roc_report.dataset.labels import Labels, distinct, label_codes, tally
+from roc_report.dataset.labels import Labels, count_codes, distinct, label_codes
 from roc_report.dataset.subjects import Subjects, find_people
 from roc_report.errors import Problems, listed, quoted, refuse
 from roc_report.results.study import LeftOut
@@ -99,7 +99,7 @@ def used_rows(
     negative = labels.among(classes.negative or [])
     _check_derived_labels(data)
     if data.cluster and data.cluster != INDEPENDENT:
-        required = {data.cluster: data.gaps(data.cluster), **(required or {})}
+        required = {data.cluster: data[data.cluster].gaps, **(required or {})}
     reasons = [
         *((f"{column} is outside keep", outside, False) for column, outside in filters),
         (f"{outcome.column} is missing", labels.codes < 0, True),
@@ -143,7 +143,7 @@ def used_rows(
 
 def _other_labels(data: Dataset, outcome: Outcome, others: Flags) -> list[int]:
     labels = data.labels(column := outcome.column)
-    sizes = tally(labels.codes[others], len(labels.names))
+    sizes = count_codes(labels.codes[others], len(labels.names))
     codes: list[int] = np.flatnonzero(sizes).tolist()
     if len(codes) > 1 and not outcome.censored:
         rarest = min(codes, key=sizes.__getitem__)

@@ -182,7 +182,7 @@ class Learner:
         plain = (
             column for term in self.spec.terms if term.form in ("column", "interaction") for column in term.columns
         )
-        return declared | set(filter(self.data.is_text, plain))
+        return declared | {column for column in plain if self.data[column].is_text}
 
     def gaps(self, column: str) -> Flags:
         return self.data.labels(column).codes < 0 if column in self.categories else np.isnan(self.data.numbers(column))

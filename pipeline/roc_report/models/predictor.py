@@ -75,7 +75,7 @@ class Predictor(Learner):
     @cached_property
     def categories(self) -> set[str]:
         [column] = self.spec.columns
-        if not self.spec.levels and self.data.is_text(column) and not self.data.is_coded(column):
+        if not self.spec.levels and self.data[column].is_text and not self.data[column].is_coded:
             raise refuse(
                 self.spec.place(),
                 f"column {quoted(column)} holds text ({listed(self.data.labels(column).names)}). "

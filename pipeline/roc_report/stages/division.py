@@ -60,7 +60,7 @@ def required_columns(config: Config, data: Dataset) -> dict[str, Flags]:
         has_test_rows = plan.split_column or plan.external or plan.test_from
         named += [plan.split_column, plan.test_from and config.time and config.time.column]
         named += [] if has_test_rows else [plan.folds_column]
-    return {column: data.gaps(column) for column in named if isinstance(column, str)}
+    return {column: data[column].gaps for column in named if isinstance(column, str)}
 
 
 def divide(config: Config, used: UsedRows) -> Division:

@@ -65,7 +65,7 @@ def _read_numbers(data: Dataset, specs: list[ModelSpec], problems: Problems) -> 
     named = (column for spec in specs if not (spec.levels or spec.swept) for column in spec.columns)
     for column in dict.fromkeys(named):
         with problems.gathering():
-            if not data.is_text(column):
+            if not data[column].is_text:
                 data.numbers(column)
 
 
