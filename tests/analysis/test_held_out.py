@@ -11,7 +11,7 @@ import oracles
 from roc_report.stats import splits
 from roc_report.stats.cases import Cases
 from roc_report.stats.column_areas import ColumnAreas
-from roc_report.stats.percentiles import percentiles
+from roc_report.stats.percentiles import ReferenceSample
 from studies import ROOT, assert_alike, cells, codes, run, table
 
 FIT = {"name": "fit", "logistic": ["a", "b"]}
@@ -93,7 +93,8 @@ def test_default_repeats_steady_a_small_study_and_fall_with_its_size():
 
 def test_percentiles_of_large_data_rise_strictly_and_stay_near_the_ranks():
     scores = np.random.default_rng(0).lognormal(size=100_000)
-    found = percentiles(scores, Cases(scores > 1), np.arange(5000))
+    reference = ReferenceSample.of(scores, Cases(scores > 1))
+    found = reference.percentiles(scores[:5000], scores[reference.rows])
     assert np.array_equal(stats.rankdata(found), stats.rankdata(scores[:5000]))
     assert found == pytest.approx(stats.rankdata(scores)[:5000] / len(scores), abs=0.03)
 

@@ -111,6 +111,60 @@ def test_a_markers_cutoffs_in_folds_are_those_of_whole_tables(options, monkeypat
     assert quick == pytest.approx(matrices(), rel=1e-9)
 
 
+@pytest.mark.parametrize("rows", [40_000, ROWS])
+@pytest.mark.parametrize("outlier", [81234.5, 812345678.5])
+def test_an_outlier_leaves_a_fit_of_a_rare_outcome_with_its_markers_figures(rows, outlier):
+    y = np.arange(rows) % 1000 == 0
+    marker = np.random.default_rng(1).normal(4.0 * y)
+    marker[0] = outlier
+    fit, plain = run({"y": 1 * y, "a": marker}, {"name": "fit", "logistic": ["a"]}, {"predictor": "a"}).models
+    assert fit.validated.auc.value == pytest.approx(plain.apparent.auc.value, abs=1e-7)
+    assert fit.validated.average_precision.value == pytest.approx(plain.apparent.average_precision.value, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("rows", "outlier"), [(300, 812345678.5), (3000, 81234567.5), (40_000, 812345.5), (ROWS, 812345.5)]
+)
+def test_an_outlier_on_its_own_side_is_no_separation(rows, outlier):
+    y = np.arange(rows) % (10 if rows < 5000 else 1000) == 0
+    marker = np.random.default_rng(1).normal((1.5 if rows < 5000 else 4.0) * y)
+    marker[0] = outlier
+    fit = run({"y": 1 * y, "a": marker}, {"logistic": ["a"]}).models[0].fit
+    rest = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(marker[1:, None], y[1:])
+    assert (fit.method, fit.firth_folds) == ("maximum_likelihood", 0)
+    assert fit.coefficients[1].value == pytest.approx(rest.coef_[0, 0])
+
+
+def test_skewed_terms_get_the_average_precision_of_exact_percentiles(monkeypatch):
+    rng = np.random.default_rng(1)
+    y = rng.random(100_000) < 0.001
+    data = {"y": 1 * y, "a": rng.normal(4.0 * y), "b": rng.lognormal(0.75 * y, 2.5), "c": rng.lognormal(0 * y, 2.5)}
+
+    def precision():
+        return run(data, {"logistic": ["a", "b", "c"]}).models[0].validated.average_precision.value
+
+    quick = precision()
+    monkeypatch.setattr("roc_report.stats.percentiles.MOST_EXACT", len(y))
+    assert quick == pytest.approx(precision(), abs=0.01)
+
+
+@pytest.mark.parametrize("options", [{"count": "k"}, {"validation": {"folds": 3, "repeats": 2}}])
+def test_refits_from_the_whole_fits_information_are_newtons(options, monkeypatch):
+    def figures():
+        return numbers(asdict(run(cohort(), {"logistic": ["offset", "points"]}, **options).models[0].validated))
+
+    quick = figures()
+    monkeypatch.setattr(logistic, "LARGE", ROWS)
+    assert quick == pytest.approx(figures(), rel=2e-4, abs=2e-6)
+
+
+@pytest.mark.parametrize("rows", [300, ROWS])
+def test_a_column_that_differs_from_others_by_its_offsets_rounding_is_dropped(rows):
+    data = cohort()[:rows].eval("far = noise + 1e9").eval("total = 2 * noise - skewed + 3e9")
+    fit = run(data, {"logistic": ["far", "skewed", "total"]}, validation="none").models[0].fit
+    assert fit.dropped == ["total"]
+
+
 @settings(max_examples=40, deadline=None)
 @given(st.sampled_from([0.0, 1.0, -1e9, 1e-310]), st.integers(1, 2**40), st.integers(0, 99))
 def test_long_columns_are_sorted_exactly_however_close_their_values(center, steps, seed):

@@ -74,12 +74,13 @@ class Regression:
         risk = probability(self.log_odds(beta))
         return self.cases.weighted(np.subtract(self.cases.positive.astype(np.float64), risk, out=risk))
 
-    def longest_move(self, step: Floats) -> float:
-        """Of any case's log-odds."""
-        return max(
-            float(np.abs(step @ x).max(where=True if part.cases.weight is None else part.cases.weight > 0, initial=0))
-            for x, part in self.blocks()
-        )
+    def longest_move(self, beta: Floats, step: Floats) -> float:
+        """Of any case's log-odds. An outlier whose probability is 0 or 1 in floats has no part in the step."""
+        moves = []
+        for x, part in self.blocks():
+            counts = part.cases.weighted(1.0 * (np.abs(part.log_odds(beta)) < MOST_AGAINST)) > 0
+            moves.append(float(np.abs(step @ x).max(where=counts, initial=0)))
+        return max(moves)
 
     def gradient(self, beta: Floats) -> Floats:
         return np.sum([part.responses(beta) @ x.T for x, part in self.blocks()], axis=0)  # type: ignore[no-any-return]
@@ -203,7 +204,7 @@ def _newton(problem: Regression, beta: Floats, sums: Sums, most_steps: int) -> S
         if np.abs(step).sum() < (0.02 if problem.size > BLOCK and gain < 1e-3 else settled):
             return Solution(beta + step, sums.deviance - gain, counted or steps, False, sums.information)
         if gain < no_gain:
-            return Solution(beta + step, sums.deviance - gain, counted or steps, problem.longest_move(step) > 0.5)
+            return Solution(beta + step, sums.deviance - gain, counted or steps, problem.longest_move(beta, step) > 0.5)
         if not beta.any() and problem.offset is None:
             # This lands where R's first iteration does.
             step *= (math.log(3) + 4 / 3) / 2

@@ -1,6 +1,6 @@
 """Mid-ranks as shares of the total weight."""
 
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,34 +10,47 @@ from roc_report.stats.table import in_order
 
 MOST_EXACT = 1 << 15
 SAMPLED = 1 << 10
+TAIL, IN_TAIL = 0.01, 128
+"""The share at each end where a rare outcome's cases lie, and outliers too; and the most rows that stand for it."""
 
 
-def percentiles(scores: Floats, cases: Cases, rows: Ints) -> Floats:
-    """Of some rows, among all."""
-    if len(scores) <= MOST_EXACT:
-        return _mid_ranks(scores[rows], scores, cases)
-    among = sampled_rows(len(scores))
-    return interpolated(scores.take(rows), scores[among], cases[among], np.array([scores.min(), scores.max()]))
+class ReferenceSample(NamedTuple):
+    """The rows that scores are ranked among: all of them or, in large data, some that stand for the rest."""
 
+    rows: slice | Ints
+    weight: Floats | None
 
-@cache
-def sampled_rows(size: int) -> Ints:
-    return np.random.default_rng(0).integers(size, size=SAMPLED)
+    @classmethod
+    def of(cls, scores: Floats, cases: Cases) -> "ReferenceSample":
+        """Random rows for the bulk. In the tails of these scores, rows ever closer in rank toward the ends."""
+        if len(scores) <= MOST_EXACT:
+            return cls(slice(None), cases.weight)
+        drawn = np.random.default_rng(0).integers(len(scores), size=SAMPLED)
+        low, high = np.quantile(scores[drawn], [TAIL, 1 - TAIL])
+        rows = [bulk := drawn[(low <= scores[drawn]) & (scores[drawn] <= high)]]
+        weights = [cases[bulk].weighted(np.full(len(bulk), len(scores) / SAMPLED))]
+        for sign, tail in ((1, np.flatnonzero(scores < low)), (-1, np.flatnonzero(scores > high))):
+            if len(tail):
+                inward = tail[(sign * scores[tail]).argsort()]
+                ranks = np.unique(np.geomspace(1, len(tail), IN_TAIL).astype(np.intp)) - 1
+                rows.append(inward[ranks])
+                weights.append(np.add.reduceat(cases[inward].weighted(np.ones(len(tail))), ranks))
+        return cls(np.concatenate(rows), np.concatenate(weights))
 
+    def percentiles(self, values: Floats, scores: Floats) -> Floats:
+        """Among the same fit's `scores` of the reference rows. Between those they are interpolated, strictly rising."""
+        if isinstance(self.rows, slice):
+            return self._mid_ranks(values, scores)
+        # In order, each value's knots are found beside those of the one before.
+        order, ordered = in_order(values)
+        knots = np.unique(np.r_[min(ordered[0], scores.min()), scores, max(ordered[-1], scores.max())])
+        # Rounded, since fits that rank alike must give a tied score the same percentile.
+        ordered[order] = np.rint(np.interp(ordered, knots, self._mid_ranks(knots, scores)) * 2.0**36) / 2.0**36
+        return ordered
 
-def interpolated(values: Floats, sampled: Floats, cases: Cases, extremes: Floats) -> Floats:
-    """For large data: strictly rising, through the scores and cases of the `sampled_rows` and the extreme scores."""
-    # In order, each value's knots are found beside those of the one before.
-    order, ordered = in_order(values)
-    knots = np.unique(np.r_[min(ordered[0], extremes.min()), sampled, max(ordered[-1], extremes.max())])
-    # Rounded, since fits that rank alike must give a tied score the same percentile.
-    ordered[order] = np.rint(np.interp(ordered, knots, _mid_ranks(knots, sampled, cases)) * 2.0**36) / 2.0**36
-    return ordered
-
-
-def _mid_ranks(values: Floats, scores: Floats, cases: Cases) -> Floats:
-    order = scores.argsort()
-    ordered, below = scores[order], np.arange(len(order) + 1.0)
-    if cases.weight is not None:
-        cases.weight[order].cumsum(out=below[1:])
-    return (below[ordered.searchsorted(values)] + below[ordered.searchsorted(values, "right")]) / (2 * below[-1])  # type: ignore[no-any-return]
+    def _mid_ranks(self, values: Floats, scores: Floats) -> Floats:
+        order = scores.argsort()
+        ordered, below = scores[order], np.arange(len(order) + 1.0)
+        if self.weight is not None:
+            self.weight[order].cumsum(out=below[1:])
+        return (below[ordered.searchsorted(values)] + below[ordered.searchsorted(values, "right")]) / (2 * below[-1])  # type: ignore[no-any-return]

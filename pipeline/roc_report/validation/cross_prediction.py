@@ -12,8 +12,6 @@ from roc_report.models.learner import Fitted, FoldFits
 from roc_report.models.scales import Cut
 from roc_report.stats import training_tables
 from roc_report.stats.arrays import Flags, Floats, blocks
-from roc_report.stats.cases import Cases
-from roc_report.stats.percentiles import interpolated, percentiles, sampled_rows
 from roc_report.stats.splits import Partition, Split
 from roc_report.stats.table import ScoreTable
 from roc_report.validation.predictions import Predictions, Ranking
@@ -42,7 +40,7 @@ def cross_predict(trained: Trained, folds: Partition, workers: Workers, within_f
     degrees, fold = whole.fitted.degrees * learns, folds.part if within_folds and learns else None
     if any(fitted is not whole.fitted for fitted in refits):
         for at in (at for at, fitted in enumerate(refits) if fitted is whole.fitted):
-            _pool_scores(pool, folds.splits[at], whole.scores, sample.cases)
+            _pool_scores(trained, pool, folds.splits[at], whole.scores)
         scores, ranking = pool.scores, Ranking.of(pool.percentiles, entries.cases, degrees, fold)
     elif learns or not folds.follows_rows:
         ranking = Ranking(own.table, own.level[folds.row], entries.cases, degrees, fold)
@@ -67,9 +65,9 @@ def _hold_out(trained: Trained, folds: Partition, pool: _Pool, workers: Workers)
     return list(chain.from_iterable(workers.map(partial(_refit_without, trained, pool), batches, stage)))
 
 
-def _pool_scores(pool: _Pool, split: Split, scores: Floats, cases: Cases) -> None:
-    pool.scores[split.entries] = scores[split.test]
-    pool.percentiles[split.entries] = percentiles(scores, cases, split.test)
+def _pool_scores(trained: Trained, pool: _Pool, split: Split, scores: Floats) -> None:
+    pool.scores[split.entries] = held_out = scores[split.test]
+    pool.percentiles[split.entries] = trained.reference.percentiles(held_out, scores[trained.reference.rows])
 
 
 def _refit_without(trained: Trained, pool: _Pool, splits: Sequence[Split]) -> list[Fitted]:
@@ -79,7 +77,7 @@ def _refit_without(trained: Trained, pool: _Pool, splits: Sequence[Split]) -> li
     refits = trained.refit(weights)
     for split, refit, boundaries in zip(splits, refits, trained.boundaries(refits, weights).T, strict=True):
         if refit is not trained.whole:
-            _pool_scores(pool, split, refit.scores, cases)
+            _pool_scores(trained, pool, split, refit.scores)
         held_out = refit.scores[split.test]
         for called, choice, boundary in zip(pool.calls, trained.choices, boundaries, strict=True):
             called[split.entries] = choice.cut._replace(boundary=boundary).calls(held_out)
@@ -107,15 +105,14 @@ def _pool_together(
     trained: Trained, fits: FoldFits, folds: Partition, pool: _Pool, workers: Workers, stage: str | None
 ) -> None:
     """For fits that were made at once, and whose scores of all the rows are never at hand."""
-    whole, cases = trained.whole.scores, trained.sample.cases
+    whole, cases, reference = trained.whole.scores, trained.sample.cases, trained.reference
     workers.map(lambda rows: np.copyto(pool.scores[rows], fits.scores.held_out(rows)), list(blocks(len(whole))))
     cuts = _cuts(trained, training_tables.of_folds(trained.rules, fits.scores, whole, cases, workers), folds.parts)
-    among, extremes = sampled_rows(len(whole)), np.array([whole.argmin(), whole.argmax()])
 
     def pool_fold(fold: int) -> None:
         rows = np.flatnonzero(folds.part == fold)
-        held_out, (sampled, ends) = pool.scores[rows], (fits.scores.by_fold(each, fold) for each in (among, extremes))
-        pool.percentiles[rows] = interpolated(held_out, sampled, cases[among], ends)
+        held_out = pool.scores[rows]
+        pool.percentiles[rows] = reference.percentiles(held_out, fits.scores.by_fold(reference.rows, fold))
         for called, cut in zip(pool.calls, cuts[fold], strict=True):
             called[rows] = cut.calls(held_out)
 

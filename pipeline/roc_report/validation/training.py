@@ -11,6 +11,7 @@ from roc_report.models.learner import Learner, Refit, Refitter
 from roc_report.models.sample import Sample
 from roc_report.stats import training_tables
 from roc_report.stats.arrays import Flags, Floats
+from roc_report.stats.percentiles import ReferenceSample
 from roc_report.stats.rules import Rule
 from roc_report.stats.table import stack
 from roc_report.validation.predictions import Predictions, Ranking
@@ -52,6 +53,10 @@ class Trained:
 
     def _calls(self, scores: Floats) -> list[Flags]:
         return [choice.cut.calls(scores) for choice in self.choices]
+
+    @cached_property
+    def reference(self) -> ReferenceSample:
+        return ReferenceSample.of(self.whole.scores, self.sample.cases)
 
     @property
     def rules(self) -> list[Rule]:
