@@ -227,16 +227,14 @@ def _stacked(columns: Floats, cases: Cases, weights: Floats | None) -> tuple[Sco
     """A tie is counted at its last place. The order holds places among all the cells."""
     weights = cases.weight if weights is None else summable(weights, weights.sum(axis=1, keepdims=True))
     is_whole = weights is None or bool((weights == np.rint(weights)).all())
-    if weights is not None and not weights.all():
-        columns = np.where(weights > 0, columns, np.nan)
+    known = ~np.isnan(columns)
+    held: Any = known if weights is None else known * weights
+    # A row with NaN takes several times as long to sort.
+    columns = np.where(held > 0, columns, np.inf)
     order = columns.argsort(axis=1)
     positive = cases.positive.take(order)
     order += np.arange(0, columns.size, len(cases))[:, None]
-    ordered = columns.take(order)
-    held: Any = ~np.isnan(ordered)
-    ordered[~held] = np.inf
-    if weights is not None:
-        held = held * np.broadcast_to(weights, order.shape).take(order)
+    ordered, held = columns.take(order), held.take(order)
     ends_a_tie = np.ones(ordered.shape, dtype=bool)
     ends_a_tie[:, :-1] = ordered[:, :-1] != ordered[:, 1:]
     below, has_ties = np.zeros((2, len(columns), len(cases) + 1)), not ends_a_tie.all()
