@@ -5,7 +5,7 @@ renderer warms up meanwhile.
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from roc_report.errors import InputError, Problem, Problems, quoted, refuse
 from roc_report.report.renderer import ChartRenderer
+from roc_report.workers import Progress, silent
 
 if TYPE_CHECKING:
     import pandas
@@ -34,7 +35,6 @@ class ArrowStream(Protocol):
 
 Frame: TypeAlias = "pandas.DataFrame | ArrowStream"
 Folder = str | os.PathLike[str]
-Progress = Callable[[str, int, int], None]
 INDEX = "index"
 OUT_OF_MEMORY = "the data do not fit in memory. Group them first and use `count`, as docs/large-data.md shows."
 
@@ -74,10 +74,6 @@ class Site:
         from roc_report.report.site import render_summary
 
         return render_summary(self.entries())
-
-
-def _silent(stage: str, done: int, total: int) -> None:
-    """The default for `progress`."""
 
 
 def _plan(config: "ConfigSource", data: "Frame | None", lacks_history: bool = False) -> "Plan":
@@ -132,7 +128,7 @@ def analyze(config: "ConfigSource", data: "Frame | None" = None) -> "Analysis":
     from roc_report.stages.checks import with_checks
     from roc_report.stages.run import run_stages
 
-    file, found = prepared.file, run_stages(prepared, _silent, with_scores=True)
+    file, found = prepared.file, run_stages(prepared, silent, with_scores=True)
     return Analysis(**{**vars(found), "results": with_checks(found.results, file.config.checks)}, file=file)
 
 
@@ -192,7 +188,7 @@ def build(
     csv: bool = False,
     docx: bool = False,
     figures: bool = False,
-    progress: Progress = _silent,
+    progress: Progress = silent,
     renderer: ChartRenderer | None = None,
     in_site: bool = False,
 ) -> Report:
@@ -270,7 +266,7 @@ def build_site(
     csv: bool = False,
     docx: bool = False,
     figures: bool = False,
-    progress: Progress = _silent,
+    progress: Progress = silent,
 ) -> Site:
     """Build configs, and folders of them, in one process, and write index.html. The options are those of `build`.
 

@@ -17,6 +17,10 @@ MOST_THREADS = 4
 """Each thread holds several copies of a column."""
 
 
+def silent(stage: str, done: int, total: int) -> None:
+    """For work whose progress no one follows."""
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -27,7 +31,7 @@ class Workers:
     progress: Progress
 
     @classmethod
-    def for_rows(cls, rows: int, progress: Progress) -> "Workers":
+    def for_rows(cls, rows: int, progress: Progress = silent) -> "Workers":
         return cls(min(cores(), MOST_THREADS) if rows > ROWS_WORTH_THREADS else 1, progress)
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item], stage: str | None = None) -> list[Result]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from roc_report.api import Progress
+from roc_report.workers import Progress
 
 if TYPE_CHECKING:
     from roc_report.results.run import Results

@@ -111,7 +111,7 @@ class Table:
             return Column(batch.pop(position), rules(names[position]))
 
         for batch in self.reader.load(list(names)):
-            positions, workers = list(batch), Workers.for_rows(self.reader.size, lambda *_: None)
+            positions, workers = list(batch), Workers.for_rows(self.reader.size)
             self._columns.update(zip(map(names.__getitem__, positions), workers.map(column, positions), strict=True))
 
     def _rules(self) -> Callable[[str], Rules]:

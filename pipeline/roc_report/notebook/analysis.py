@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from roc_report.config.loading import ConfigFile
 from roc_report.errors import listed, refuse
-from roc_report.report.labels import among
+from roc_report.report.lookup import among
 from roc_report.report.renderer import ChartRenderer
 from roc_report.stages import analysis
 

@@ -48,7 +48,7 @@ class Gallery:
             "charts": lambda name, subjects, *rest: [self.chart(name, subject, *rest) for subject in subjects],
             "resampled_charts": lambda: list(filter(None, (self.chart("resampled", *each) for each in chosen))),
             "effect_charts": lambda model: [self.chart("effect", model, term) for term in fits.splines(model)],
-            "stage": lambda model: self._stage(model),
+            "stage": lambda model: self._explorer(model),
         }
 
     def chart(self, name: str, *arguments: Any) -> Markup:
@@ -76,7 +76,7 @@ class Gallery:
             self._drawn.append((self._renderer.draw(spec), stem, tag))
         return self._placed[key]
 
-    def _stage(self, model: ModelView) -> dict[str, object]:
+    def _explorer(self, model: ModelView) -> dict[str, object]:
         found, column = self._analysis.models[model.name].distribution, self._analysis.predictors.get(model.score)
         # A marker's scores are its column, whose chart the page may have already.
         spread = self._placed.get(("predictor", model.score))

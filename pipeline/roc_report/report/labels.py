@@ -1,31 +1,11 @@
-"""Names: those that templates ask for, and users' own, made fit to stand in a chart or a file's name."""
+"""Users' names, made fit to stand in a chart or a file's name."""
 
 import re
 import textwrap
-from collections.abc import Callable, Collection, Iterable
-from difflib import get_close_matches
-from inspect import getmodule, isfunction
-from types import ModuleType
-from typing import Any
-
-from roc_report.errors import quoted
+from collections.abc import Iterable
 
 WIDE = re.compile("[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\U0001f300-\U0003ffff]")
 """East Asian letters and emoji, which are as wide as they are tall."""
-
-
-def functions_of(*modules: ModuleType) -> dict[str, Callable[..., Any]]:
-    """The public functions that they define, by name."""
-    found = ((name, each) for module in modules for name, each in vars(module).items() if getmodule(each) is module)
-    return {name: each for name, each in found if isfunction(each) and not name.startswith("_")}
-
-
-def among(name: object, known: Collection[str], what: str) -> str:
-    if isinstance(name, str) and name in known:
-        return name
-    wrong = f"name a {what}." if name is None else f"there is no {what} called {quoted(name)}."
-    nearest = "".join(f" Did you mean {quoted(each)}?" for each in get_close_matches(str(name), list(known), 1, 0.7))
-    raise LookupError(f"{wrong}{nearest} Choose from: {', '.join(known) or 'none in this report'}.")
 
 
 def legible(text: str) -> str:

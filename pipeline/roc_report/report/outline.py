@@ -137,7 +137,8 @@ class Outline:
         # Past the number of colours, the best models are the ones that must not share one.
         for position, model in enumerate(in_config_order if len(in_config_order) <= len(COLORS) else self.ranked):
             model.pen = nth_pen(position)
-        self.ci, self.alpha = f"{study.confidence * 100:.10g}% CI", 1 - study.confidence
+        self.level, self.alpha = f"{study.confidence * 100:.10g}%", 1 - study.confidence
+        self.ci = f"{self.level} CI"
         self.weighted = bool(study.weight or study.follow_up)
         self.robust = self.weighted or study.cluster is not None
         """Whether variances must allow for the design."""

@@ -13,7 +13,7 @@ from roc_report.report.contents import NoticeBoard, contents
 from roc_report.report.exhibits import cutoffs, fits, models, population, study
 from roc_report.report.exhibits.cells import MOST_ROWS, Table, swatch
 from roc_report.report.gallery import Gallery
-from roc_report.report.labels import among, functions_of
+from roc_report.report.lookup import among, functions_of
 from roc_report.report.notes import note_html
 from roc_report.report.outline import Outline
 from roc_report.report.prose import discussion, findings, methods

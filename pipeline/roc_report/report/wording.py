@@ -71,10 +71,10 @@ def answer(outline: Outline) -> str:
     ranked = [model for model in outline.with_auc if not (parts and model.screen)]
     if len(singles := single_predictors(rivals(ranked))) > 1:
         others = [model for model in rivals(ranked) if len(model.columns) > 1 or model.traits.elsewhere]
-        parts.append(f"{'Of the single predictors, ' if others else ''}{standing(outline, singles)}")
+        parts.append(f"{'Of the single predictors, ' if others else ''}{_first_against_second(outline, singles)}")
         parts += [_beyond(outline, model, singles[0]) for model in others[:1]]
     elif ranked:
-        parts.append(standing(outline, ranked))
+        parts.append(_first_against_second(outline, ranked))
     return "\n".join(parts + [calls(outline, model) for model in ranked if len(outline.with_auc) == 1])
 
 
@@ -122,7 +122,7 @@ def _on_same_cases(outline: Outline, one: ModelView, other: ModelView) -> bool:
     return one.lead.n == other.lead.n and (pair is None or pair.n == one.lead.n)
 
 
-def standing(outline: Outline, ranked: list[ModelView]) -> str:
+def _first_against_second(outline: Outline, ranked: list[ModelView]) -> str:
     """Of the first of some models that have an AUC, against the second."""
     first, *others = rivals(ranked)
     if not others:

@@ -7,7 +7,7 @@ from typing import Any
 
 from roc_report.report.charts import curves, fits, flow, forests, history, risks, scores
 from roc_report.report.charts.layers import Chart
-from roc_report.report.labels import among
+from roc_report.report.lookup import among
 from roc_report.report.outline import Outline
 from roc_report.stages.analysis import Analysis
 

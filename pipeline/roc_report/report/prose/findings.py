@@ -162,8 +162,6 @@ def fit(outline: Outline, model: ModelView) -> str:
         parts.append(f"Hosmer and Lemeshow’s test gives {_chi_square(found.hosmer_lemeshow)}.")
     if found.dropped:
         parts.append(f"Dropped as redundant: {joined(found.dropped)}.")
-    if found.firth_folds:
-        parts.append(f"Firth’s fit was used in {counted(found.firth_folds, 'fold')}.")
     return " ".join(parts)
 
 

@@ -239,5 +239,5 @@ def _extras(outline: Outline) -> Iterator[str]:
             f"by the population stability index against {timeline.reference}."
         )
     software = f"roc-report {outline.results.provenance.versions.get('roc-report', '')}".rstrip()
-    yield f"Intervals are at the {outline.ci.removesuffix(' CI')} level."
+    yield f"Intervals are at the {outline.level} level."
     yield f"The analysis used {software} with seed {outline.study.seed}."
