@@ -78,7 +78,7 @@ class Regression:
         """Of any case's log-odds. An outlier whose probability is 0 or 1 in floats has no part in the step."""
         moves = []
         for x, part in self.blocks():
-            counts = part.cases.weighted(1.0 * (np.abs(part.log_odds(beta)) < MOST_AGAINST)) > 0
+            counts = part.cases.weighted(MOST_AGAINST - np.abs(part.log_odds(beta))) > 0
             moves.append(float(np.abs(step @ x).max(where=counts, initial=0)))
         return max(moves)
 
