@@ -11,6 +11,8 @@ from roc_report.stats.logistic import Regression, Solution, Sums, solve
 
 MOST_STEPS = 500
 MEMORY = 12
+MOST_RISE = 1500
+"""Of a profile's penalized deviance. Its p-value is then 0 in floats, so it need go no further."""
 WIDE = 60
 """With more coefficients, the curvature costs most of a step, and is renewed only now and then."""
 
@@ -73,7 +75,7 @@ class _Profile:
                 self.path = (there.beta - self.here.beta) / move
             arrived = move == distance - self.distance
             self.here, self.distance = there, self.distance + move
-            if arrived:
+            if arrived or there.penalized - self.best.penalized > MOST_RISE:
                 break
         root = math.sqrt(max(self.here.penalized - self.best.penalized, 1e-300))
         return root, -float(gradient @ self.path) / root
