@@ -11,7 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from roc_report.models import logistic
+from roc_report.stats import firth
 from roc_report.stats.cases import Cases
+from roc_report.stats.percentiles import ReferenceSample
 from roc_report.stats.table import in_order, tabulate
 from studies import cells, run
 
@@ -111,6 +113,28 @@ def test_a_markers_cutoffs_in_folds_are_those_of_whole_tables(options, monkeypat
     assert quick == pytest.approx(matrices(), rel=1e-9)
 
 
+@pytest.mark.parametrize("options", [{"validation": {"folds": 3, "repeats": 2}}, {"count": "k"}])
+@pytest.mark.parametrize("metric", ["npv", "f1"])
+def test_a_held_out_case_leaves_no_trace_of_its_weight_in_the_training_table(metric, options, monkeypatch):
+    def matrices():
+        models = [{"predictor": name} for name in ("skewed", "noise")]
+        data = cohort().eval("y = 1 - y")
+        results = run(data, *models, cutoffs=[{"maximize": metric}, {"top": 0.0001}], weight="w", **options)
+        return [cell for model in results.models for cutoff in model.validated.cutoffs for cell in cells(cutoff)]
+
+    quick = matrices()
+    monkeypatch.setattr("roc_report.validation.training.BATCH_CELLS", 3 * ROWS)
+    assert quick == pytest.approx(matrices(), rel=1e-9, abs=1e-6)
+
+
+def test_percentiles_of_large_data_allow_for_a_few_heavy_rows():
+    rng = np.random.default_rng(0)
+    scores, weight = rng.normal(size=ROWS), np.where(np.arange(ROWS) < 3, 20_000.0, 1)
+    reference = ReferenceSample.of(scores, Cases(scores > 0, weight))
+    exact = [weight @ (np.sign(score - scores) + 1) / (2 * weight.sum()) for score in scores[:50]]
+    assert reference.percentiles(scores[:50], scores[reference.rows]) == pytest.approx(exact, abs=0.04)
+
+
 @pytest.mark.parametrize("rows", [40_000, ROWS])
 @pytest.mark.parametrize("outlier", [81234.5, 812345678.5])
 def test_an_outlier_leaves_a_fit_of_a_rare_outcome_with_its_markers_figures(rows, outlier):
@@ -133,6 +157,20 @@ def test_an_outlier_on_its_own_side_is_no_separation(rows, outlier):
     rest = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(marker[1:, None], y[1:])
     assert (fit.method, fit.firth_folds) == ("maximum_likelihood", 0)
     assert fit.coefficients[1].value == pytest.approx(rest.coef_[0, 0])
+
+
+def test_a_profile_stops_once_its_p_value_is_zero(monkeypatch):
+    rng, points, point = np.random.default_rng(0), [], firth._point
+    y = rng.random(30_000) < 0.02
+    data = {
+        "y": 1 * y,
+        "a": rng.normal(1.0 * y),
+        "rare": np.where(~y & (rng.random(len(y)) < 0.001), rng.lognormal(0 * y), 0),
+    }
+    monkeypatch.setattr(firth, "_point", lambda *given: points.append(given) or point(*given))
+    fit = run(data, {"logistic": ["a", "rare"]}, validation="none").models[0].fit
+    assert (fit.method, fit.coefficients[0].p) == ("firth", 0)
+    assert len(points) < 500
 
 
 def test_skewed_terms_get_the_average_precision_of_exact_percentiles(monkeypatch):

@@ -22,13 +22,14 @@ class ReferenceSample(NamedTuple):
 
     @classmethod
     def of(cls, scores: Floats, cases: Cases) -> "ReferenceSample":
-        """Random rows for the bulk. In the tails of these scores, rows ever closer in rank toward the ends."""
+        """Random cases for the bulk. In the tails of these scores, rows ever closer in rank toward the ends."""
         if len(scores) <= MOST_EXACT:
             return cls(slice(None), cases.weight)
-        drawn = np.random.default_rng(0).integers(len(scores), size=SAMPLED)
+        places = np.random.default_rng(0).random(SAMPLED) * cases.weight_sum
+        drawn = places.astype(np.intp) if cases.weight is None else cases.weight.cumsum().searchsorted(places)
         low, high = np.quantile(scores[drawn], [TAIL, 1 - TAIL])
         rows = [bulk := drawn[(low <= scores[drawn]) & (scores[drawn] <= high)]]
-        weights = [cases[bulk].weighted(np.full(len(bulk), len(scores) / SAMPLED))]
+        weights = [np.full(len(bulk), cases.weight_sum / SAMPLED)]
         for sign, tail in ((1, np.flatnonzero(scores < low)), (-1, np.flatnonzero(scores > high))):
             if len(tail):
                 inward = tail[(sign * scores[tail]).argsort()]

@@ -29,7 +29,7 @@ class Split(NamedTuple):
         """The weight that each row keeps."""
         kept = np.ones(len(cases)) if cases.weight is None else cases.weight.copy()
         kept[self.test] = 0 if self.weight is None else kept[self.test] - self.weight
-        return kept if self.weight is None else np.where(kept > 1e-6 * cases.weight / cases.frequency, kept, 0)  # type: ignore[operator]
+        return kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +142,10 @@ def _divide(cases: Cases, shares: Floats, rng: np.random.Generator) -> Partition
     for members in _strata(cases):
         held[:, members] = _scatter(np.rint(cases.frequency[members]).astype(np.int64), shares, rng).T
     part, row = held.nonzero()
-    weight = held[part, row] * (1 if cases.sampling is None else cases.sampling[row])
+    weight = held[part, row]
+    if cases.sampling is not None and cases.weight is not None:
+        # A row that goes whole to one part must leave exactly nothing in that part's training set.
+        weight = np.where(weight == held.sum(axis=0)[row], cases.weight[row], weight * cases.sampling[row])
     return Partition(part.astype(np.int8), row.astype(np.int32), weight)
 
 

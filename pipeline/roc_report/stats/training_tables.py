@@ -43,10 +43,10 @@ def of_marker(rules: Sequence[Rule], table: ScoreTable, level: Ints, fold: Ints,
     levels = range(len(table))[start << shift : stop << shift]
     near = table.between(levels.start, levels.stop)
     rows = np.flatnonzero((level >= levels.start) & (level < levels.stop))
-    level, fold, cases = level[rows] - levels.start, fold[rows], cases[rows]
+    fold = fold[rows]
     for number, each in enumerate(counts):
-        own = np.flatnonzero(fold == number)
-        kept = near.counts - cases[own].by_class(level[own], len(near))
+        own = rows[fold == number]
+        kept = near.counts - cases[own].by_class(level[own] - levels.start, len(near))
         yield _between(each[:, :start], near.scores, kept, each[:, stop:], is_whole)
 
 
