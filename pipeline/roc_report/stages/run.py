@@ -28,7 +28,7 @@ from roc_report.workers import Progress, Workers
 MOST_DRAWN = 24
 
 
-def run_stages(prepared: Prepared, progress: Progress, with_scores: bool = False) -> Analysis:
+def run_stages(prepared: Prepared, progress: Progress, with_scores: bool) -> Analysis:
     # The last digits of a sum depend on how BLAS shares it among threads.
     with threadpool_limits(1, "blas"):
         return _run(prepared, Workers.for_rows(len(prepared.division.everyone), progress), with_scores)
@@ -138,6 +138,6 @@ def _selection(screens: Sequence[Screen], division: Division) -> list[Notice]:
         text += "their training figures. The test set took no part in the choice."
     else:
         text += (
-            "all their own figures, cross-validated ones too. Only the screen's AUC and adjusted p-values allow for it."
+            "all their own figures, cross-validated ones too. Only the screen’s AUC and adjusted p-values allow for it."
         )
     return [Notice("selected", None, text, "screen", serious=True)]

@@ -74,7 +74,9 @@ def resampled_neighbors(
 
 class _Rows:
     def __init__(self, table: ScoreTable, rng: np.random.Generator) -> None:
-        self.table, self.squares, self.rng = table, table, rng
+        self.table, self.rng = table, rng
+        self.squares = table
+        """Of the cases' weights, which here are all 1."""
 
     def cuts_on_grid(self, rule: Rule, pilot: Ints, count: int) -> Ints:
         """The weight between neighboring cuts is gamma, with the mean and variance that resampling gives it."""
@@ -99,13 +101,11 @@ class _Rows:
     def _halve(self, s: Stretches, middle: Ints) -> tuple[Floats, Floats]:
         def before_middle(below: Floats, held: Floats) -> Any:
             base = below[s.start]
-            return self.rng.binomial(
-                held.astype(np.int64), (below[middle] - base) / np.maximum(below[s.stop] - base, 1)
-            )
+            share = (below[middle] - base) / np.maximum(below[s.stop] - base, 1)
+            return self.rng.binomial(held.astype(np.int64), share)
 
-        return before_middle(self.table.fn, s.fn_stop - s.fn_start), before_middle(
-            self.table.tn, s.tn_stop - s.tn_start
-        )
+        positives, negatives = s.fn_stop - s.fn_start, s.tn_stop - s.tn_start
+        return before_middle(self.table.fn, positives), before_middle(self.table.tn, negatives)
 
 
 class _WeightedRows(_Rows):
