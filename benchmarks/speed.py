@@ -57,7 +57,7 @@ def small():
 def million():
     study = data_file("million.csv", 1_000_000, 8)
     config = write_config(SCRATCH / "million.yaml", study[0], each_and_together(EIGHT_COLUMNS))
-    race("1,000,000 x 8, CSV", ours(config), {"scikit-learn": [scikit(study, EIGHT_COLUMNS)]}, 3)
+    race("1,000,000 x 8, CSV", ours(config), {"scikit-learn": [scikit(study, EIGHT_COLUMNS)]}, 5)
     race("1,000,000 x 8, CSV", ours(config), {"R, no bootstrap": [r_report(study, EIGHT_COLUMNS, 0)]}, 1)
 
 
@@ -75,14 +75,14 @@ def model_study():
     ]
     config = write_config(SCRATCH / "study.yaml", study[0], models, validation={"folds": 10, "repeats": 5})
     peers = {"rms and glmnet, no report": [["Rscript", HERE / "peers/rms_glmnet_study.R", *study]]}
-    race("Model study, 2,000 x 20", ours(config), peers, 3)
+    race("Model study, 2,000 x 20", ours(config), peers, 5)
 
 
 def screen():
     study = data_file("wide.csv", 500, 5000)
     config = write_config(SCRATCH / "wide.yaml", study[0], [{"each": "all"}])
     peers = {"pROC, no report": [["Rscript", HERE / "peers/proc_screen.R", *study]]}
-    race("Screen of 5,000 columns x 500 rows", ours(config), peers, 3)
+    race("Screen of 5,000 columns x 500 rows", ours(config), peers, 5)
 
 
 def twenty():
