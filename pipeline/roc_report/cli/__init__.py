@@ -7,6 +7,7 @@ import os
 import sys
 from contextlib import suppress
 
+BAD_INPUT, FAILED_CHECK, INTERRUPTED = 2, 3, 130
 PLAIN_SIGNS = str.maketrans(
     {"≥": ">=", "≤": "<=", "−": "-", "–": "-", "×": "x", "’": "'", "…": "...", "“": '"', "”": '"'}
 )
@@ -35,12 +36,12 @@ def main() -> None:
 
         app(prog_name="run-report")
     except KeyboardInterrupt:
-        status = 130
+        status = INTERRUPTED
     except SystemExit as stop:
         status = stop.code
     except OSError as error:
         # A file's errors are worded where it is opened. What is left is the output itself, as on a full disk.
-        status = 2
+        status = BAD_INPUT
         with suppress(OSError):
             sys.stderr.write(f"run-report: {error.filename or 'cannot write the output'}: {error.strerror or error}.\n")
     # Every file is closed by now. Leaving at once spares the wait for threads after Ctrl-C, and for teardown.

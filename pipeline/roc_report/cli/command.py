@@ -7,11 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from roc_report import api
+from roc_report.cli import BAD_INPUT, FAILED_CHECK, INTERRUPTED
 from roc_report.cli.terminal import progress_display, say, show_results, write_out
 from roc_report.errors import InputError, Problems, refuse
 from roc_report.version import VERSION
-
-BAD_INPUT, FAILED_CHECK, INTERRUPTED = 2, 3, 130
 
 EXAMPLES = """\b
 Examples:

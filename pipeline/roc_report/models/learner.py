@@ -19,9 +19,10 @@ from roc_report.models.scales import Scale
 from roc_report.results.fits import Fit, Imputation
 from roc_report.results.models import Traits
 from roc_report.results.study import Notice
-from roc_report.stats.arrays import Flags, Floats, Ints
+from roc_report.stats.arrays import Flags, Floats
 from roc_report.stats.estimate import ChiSquare
 from roc_report.stats.fold_fits import FoldScores
+from roc_report.stats.splits import Partition
 from roc_report.stats.table import ScoreTable
 from roc_report.workers import Workers
 
@@ -219,8 +220,8 @@ class Learner:
 
         return lambda weights: list(map(refit, weights))
 
-    def fit_folds(self, whole: Refit, fold: Ints, workers: Workers) -> FoldFits | None:
-        """All of them at once, where a kind can and that is quicker. `fold` is each row's."""
+    def fit_folds(self, whole: Refit, folds: Partition, workers: Workers) -> FoldFits | None:
+        """All of them at once, where a kind can and that is quicker."""
         return None
 
     @property

@@ -23,11 +23,12 @@ from roc_report.models.scales import LogOdds
 from roc_report.results.fits import Fit
 from roc_report.results.models import Traits
 from roc_report.results.study import Notice
-from roc_report.stats.arrays import BLOCK, Floats, Ints, blocks
+from roc_report.stats.arrays import BLOCK, Floats, blocks
 from roc_report.stats.basis import log_odds, loses_rank
 from roc_report.stats.fold_fits import fit_folds
 from roc_report.stats.logistic import Regression, Sums, from_nearby, maximum_likelihood
 from roc_report.stats.refits import refit_many
+from roc_report.stats.splits import Partition
 from roc_report.workers import Workers
 
 LARGE = 4 * BLOCK
@@ -72,12 +73,15 @@ class Logistic(TermLearner):
         coefficients = solved.coefficients(solved.solution.beta)
         return LogisticFit(scale, design, solved.basis.centers, coefficients, degrees, is_firth, solved)
 
-    def fit_folds(self, whole: Refit, fold: Ints, workers: Workers) -> FoldFits | None:
+    def fit_folds(self, whole: Refit, folds: Partition, workers: Workers) -> FoldFits | None:
         fit = whole.fitted
         assert isinstance(fit, LogisticFit) and fit.solved
-        if len(fold) <= LARGE or fit.is_firth or not self.has_fixed_design:
+        if not folds.follows_rows or len(folds.part) <= LARGE or fit.is_firth or not self.has_fixed_design:
             return None
-        scores = fit_folds(fit.solved.problem, fold, fit.solved.solution.beta, workers)
+        has_cases = fit.solved.sample.cases.by_class(folds.part, folds.parts).any(axis=0)
+        if not has_cases.all():
+            return None
+        scores = fit_folds(fit.solved.problem, folds.part, fit.solved.solution.beta, workers)
         return FoldFits([fit.moved_to(beta) for beta in scores.betas], scores) if scores else None
 
     def refitter(self, sample: Sample, whole: Refit) -> Refitter:

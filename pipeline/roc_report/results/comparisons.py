@@ -54,6 +54,9 @@ class Comparison:
     decided_by: Literal["auc", "likelihood_ratio"] = "auc"
     """The test that `better` rests on."""
 
+    def other_than(self, name: str) -> str:
+        return self.a if name == self.b else self.b
+
     @property
     def leading_ratio(self) -> LikelihoodRatio | None:
         return self.likelihood_ratio if self.decided_by == "likelihood_ratio" else None

@@ -44,9 +44,7 @@ class _Column(NamedTuple):
 def screen(family: Sequence[Predictor], division: Division, workers: Workers) -> tuple[list[Model], Screen | None]:
     """The columns of one `each`, best first. The training rows order them, so a test set stays untouched."""
     size = BATCH_CELLS // len(division.everyone) if division.everyone.cases.is_simple else 0
-    procedure = BestColumn(
-        family, division.training, Workers.for_rows(len(family) * len(division.training), workers.progress)
-    )
+    procedure = BestColumn(family, division.training, Workers.for_rows(len(family) * len(division.training)))
     if size > 1:
         batches = [slice(start, start + size) for start in range(0, len(family), size)]
         found = workers.map(lambda at: _together(family[at], procedure.areas.whole[at], division), batches, "Screening")

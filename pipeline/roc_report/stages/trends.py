@@ -79,9 +79,8 @@ def _shares(table: ScoreTable, edges: list[float]) -> list[float]:
 def _score_shares(model: Model, table: ScoreTable) -> ScoreShares | None:
     if model.counted.n < FEWEST_FOR_TENTHS:
         return None
-    edges = [band.high for band in model.counted.bands if band.high is not None] or quantile_edges(
-        table, TENTHS
-    ).tolist()
+    edges = [band.high for band in model.counted.bands if band.high is not None]
+    edges = edges or quantile_edges(table, TENTHS).tolist()
     return ScoreShares(edges, _shares(table, edges)) if edges else None
 
 

@@ -214,11 +214,8 @@ def chance_z(table: ScoreTable) -> Any:
     """How far the AUC is from 0.5, in a simple random sample. Mann and Whitney's variance holds in the far tail."""
     n = table.positives + table.negatives
     shares = ((np.diff(part.fn + part.tn).T / n).T for part in table.blocks())
-    variance = (
-        (1 - sum(np.vecdot(each, each**2) for each in shares))
-        * n**2
-        / (12 * (n - 1) * table.positives * table.negatives)
-    )
+    tie_correction = 1 - sum(np.vecdot(each, each**2) for each in shares)
+    variance = tie_correction * n**2 / (12 * (n - 1) * table.positives * table.negatives)
     return (area(table) - 0.5) / np.sqrt(np.where(variance > 0, variance, np.nan))
 
 

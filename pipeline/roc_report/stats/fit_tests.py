@@ -73,10 +73,12 @@ def jackknife_covariance(problem: Regression, beta: Floats, information: Floats)
 
 def _deletions(problem: Regression, beta: Floats, whitening: Floats) -> Floats:
     """How far the whitened coefficients move, by one Newton step, when each cluster or case is left out."""
-    x, cases, (response, variance) = np.empty((len(beta), problem.size)), problem.cases, np.empty((2, problem.size))
+    cases, x = problem.cases, np.empty((len(beta), problem.size))
+    response, variance = np.empty((2, problem.size))
     for rows in blocks(problem.size):
         part = problem[rows]
-        x[:, rows], (response[rows], variance[rows], *_) = whitening @ part.x[:, :], part.residuals(beta)
+        x[:, rows] = whitening @ part.x[:, :]
+        response[rows], variance[rows], *_ = part.residuals(beta)
     if cases.cluster is not None and cases.unit_count <= MOST_DELETED:
         scores, scaled = x * cases.weighted(response), x * np.sqrt(cases.weighted(variance))
         order = cases.cluster.argsort()

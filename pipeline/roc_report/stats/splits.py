@@ -48,8 +48,13 @@ class Partition:
         return np.arange(len(self.part), dtype=np.int32) if self.rows is None else self.rows
 
     @property
+    def all_parts(self) -> int:
+        """In all the repeats together."""
+        return int(self.part.max()) + 1
+
+    @property
     def parts(self) -> int:
-        return (int(self.part.max()) + 1) // self.repeats
+        return self.all_parts // self.repeats
 
     @property
     def follows_rows(self) -> bool:

@@ -57,8 +57,7 @@ def _hold_out(trained: Trained, folds: Partition, pool: _Pool, workers: Workers)
         _choose_without(trained, folds, pool)
         return []
     stage = f"Cross-validating {learner.spec.name}" if learner.traits.fitted else None
-    is_plain = folds.follows_rows and trained.sample.cases.by_class(folds.part, folds.parts).any(axis=0).all()
-    if is_plain and (fits := learner.fit_folds(trained.whole, folds.part, workers)):
+    if fits := learner.fit_folds(trained.whole, folds, workers):
         _pool_together(trained, fits, folds, pool, workers, stage)
         return fits.fitted
     batches = [folds.splits[at : at + size] for at in range(0, len(folds.splits), size)]
@@ -95,7 +94,7 @@ def _choose_without(trained: Trained, folds: Partition, pool: _Pool) -> None:
     ranking = trained.ranking
     level = ranking.level if folds.follows_rows else ranking.level[folds.row]
     tables = training_tables.of_marker(trained.rules, ranking.table, level, folds.part, folds.held_out(ranking.cases))
-    cuts = [[cut.position(ranking.table) for cut in own] for own in _cuts(trained, tables, int(folds.part.max()) + 1)]
+    cuts = [[cut.position(ranking.table) for cut in own] for own in _cuts(trained, tables, folds.all_parts)]
     for called, positions in zip(pool.calls, np.array(cuts, dtype=level.dtype).T, strict=True):
         for rows in blocks(len(level), 4):
             called[rows] = level[rows] >= positions.take(folds.part[rows])

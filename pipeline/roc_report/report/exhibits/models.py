@@ -103,7 +103,7 @@ def nested(outline: Outline) -> Iterator[Row]:
         if test := pair.likelihood_ratio:
             yield {
                 "Larger model": test.larger,
-                "Smaller model": pair.a if test.larger == pair.b else pair.b,
+                "Smaller model": pair.other_than(test.larger),
                 "χ²": number(test.statistic, partial(plain_text, places=2)),
                 "Degrees of freedom": number(test.df),
                 **_p_values(outline.tested_pairs, pair, test.p, test.p_holm, pair.reason),

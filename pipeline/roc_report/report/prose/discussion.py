@@ -67,7 +67,7 @@ def _best_at(outline: Outline, name: str) -> str:
 def more_information(outline: Outline) -> str:
     model = outline.ranked[0]
     gains = [
-        (test.larger, pair.a if test.larger == pair.b else pair.b)
+        (test.larger, pair.other_than(test.larger))
         for pair in outline.results.comparisons
         if (test := pair.likelihood_ratio) and pair.better == test.larger
     ]
